@@ -16,6 +16,11 @@ def kernel(function: Callable[..., Any]) -> Any:
         return njit(function, nogil=True, error_model="numpy")
 
 
+def inlined(function: Callable[..., Any]) -> Any:
+    """A part of a kernel. Keep it in the kernel's file, the only one that Numba's cache watches."""
+    return njit(function, inline="always")
+
+
 class _SayCompiling(event.Listener):  # type: ignore[misc]
     said = False
 

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numba import njit
 
 from veracity.claims.arrays import Codes, Hashes, take
-from veracity.compiled import kernel
+from veracity.compiled import inlined, kernel
 from veracity.read import as_text
 
 _CHUNK = 1 << 18
@@ -101,7 +100,7 @@ def _number(hashes: Hashes) -> tuple[Codes, Codes]:
     return codes, first[:count]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _slot(table: Codes, seen: Hashes, key: np.uint64, bits: int) -> int:
     slot = np.int64((key * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - bits))
     while table[slot] != 0 and seen[table[slot] - 1] != key:

@@ -7,10 +7,9 @@ An empty `weight` or `share` means all 1.
 import math
 
 import numpy as np
-from numba import njit
 
 from veracity.claims.arrays import Array, Codes
-from veracity.compiled import kernel
+from veracity.compiled import inlined, kernel
 
 
 @kernel
@@ -60,7 +59,7 @@ def trace_claims(
     return traced
 
 
-@njit(inline="always")
+@inlined
 def _without(
     counts: Array, slot: Codes, own: Array, share: Array, claim: int
 ) -> tuple[float, float, float]:
