@@ -1,5 +1,6 @@
 """Typed values: infer an attribute's type, read its spellings and compare them."""
 
+from veracity.values.amounts import parse_numbers
 from veracity.values.conventions import Conventions, settle
 from veracity.values.inference import infer
 from veracity.values.moments import parse_moments
@@ -17,6 +18,7 @@ __all__ = [
     "members",
     "parse",
     "parse_moments",
+    "parse_numbers",
     "settle",
     "similarity",
 ]
