@@ -1,52 +1,17 @@
-"""The `veracity` command. Commands import their libraries late, so that `--help` is instant."""
+"""The `veracity` program: how it starts, and how it ends when something goes wrong."""
 
 import atexit
 import gc
 import logging
+import signal
+import sys
 import warnings
-from importlib import import_module
-from typing import Annotated
+from io import TextIOWrapper
+from typing import NoReturn
 
-import typer
-
+from veracity.cli.menu import app
 from veracity.cli.terminal import say
 from veracity.errors import ConvergenceWarning, VeracityError
-
-app = typer.Typer(
-    help="Say who is right when sources disagree.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        say(f"veracity {version('veracity')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
-    ] = False,
-) -> None:
-    pass
-
-
-# In the order of the help.
-for names in (
-    ("fuse", "update", "stream", "compare", "methods"),
-    ("explain", "review", "report"),
-    ("trust", "origin"),
-    ("corroborate", "credibility"),
-    ("conflicts", "argue", "provenance", "documents", "policy"),
-):
-    for name in names:
-        import_module(f"veracity.cli.commands.{name}").register(app)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -55,9 +20,15 @@ def main(arguments: list[str] | None = None) -> None:
         _own_the_process()
     try:
         app(arguments, prog_name="veracity")
-    except VeracityError as error:
-        say(f"error: {error}", err=True)
-        raise SystemExit(2) from None
+    except (VeracityError, OSError) as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("out of memory. Give less input at a time, or use a machine with more.")
+
+
+def _fail(message: str) -> NoReturn:
+    say(f"error: {message}", err=True)
+    raise SystemExit(2) from None
 
 
 def _own_the_process() -> None:
@@ -65,6 +36,10 @@ def _own_the_process() -> None:
     log = logging.getLogger("veracity")
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler())
+    # Unwinding, as for Ctrl-C, removes half-written drafts and stops local workers.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Looking for garbage among the libraries' own objects is a quarter of a small run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

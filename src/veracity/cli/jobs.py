@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from veracity.cli.options import parse_settings
+from veracity.cli.overwriting import spare_inputs
 from veracity.cli.terminal import say, show_table
 from veracity.errors import OptionError
 
 if TYPE_CHECKING:
     import polars as pl
 
-NETWORKS, TEXTS, REASONS = "Networks", "Posts and texts", "Reason and account"
 _SHOWN = 10
 
 OutFile = Annotated[
@@ -42,12 +42,11 @@ def settings_of(job: Callable[..., Any], pairs: list[str] | None) -> dict[str, A
 
 
 def check_files(*paths: Path | None) -> None:
-    """Refuse a name that says no format, or is used twice, before the work is done."""
+    """Refuse a name that says no format, before the work is done."""
     from veracity.write import check_format
 
-    named = [path.resolve() for path in paths if path and check_format(path)]
-    if len(set(named)) < len(named):
-        raise OptionError("two outputs have the same name. Give each its own file.")
+    for path in filter(None, paths):
+        check_format(path)
 
 
 def show_first(headline: str, table: "pl.DataFrame") -> None:
@@ -62,6 +61,7 @@ def write(tables: dict[Path | None, "pl.DataFrame"]) -> list[Path]:
     """Write the tables that have a path. Do it before printing, so that an error stands alone."""
     from veracity.write import write_table
 
+    spare_inputs(*filter(None, tables))
     for path, table in tables.items():
         if path:
             write_table(table, path)

@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-import typer
-
 from veracity.cli import jobs
 from veracity.cli.jobs import OutFolder, argument, option
 from veracity.cli.terminal import say, working
@@ -44,7 +42,3 @@ def argue(
     for note in notes:
         say(f"  note: {note}")
     jobs.say_written(*written)
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=jobs.REASONS)(argue)

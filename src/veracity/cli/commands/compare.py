@@ -47,7 +47,3 @@ def compare(
     say(comparison.summary())
     if wanted:
         say(f"\nWrote {' and '.join(map(str, wanted.values()))}")
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel="Resolve claims")(compare)

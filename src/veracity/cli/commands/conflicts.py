@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from veracity.cli import jobs
 from veracity.cli.jobs import OutFile, argument, option
 from veracity.cli.options import Text
@@ -33,7 +31,3 @@ def conflicts(
     shown = found.drop("source", "other_source", "line", strict=False)
     jobs.show_first(f"Found {counted(len(found), 'conflict')}", shown)
     jobs.say_written(out)
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=jobs.REASONS)(conflicts)

@@ -40,7 +40,7 @@ def corroborate(
 ) -> None:
     """Turn texts into ranked claims, each with its supporting passages."""
     from veracity import text
-    from veracity.result.store import check_destination
+    from veracity.result.saved.writing import check_destination
 
     format = format.lower()
     check_destination(out, format)
@@ -67,7 +67,3 @@ def corroborate(
         facts.select("value", "confidence", "sources", "chosen", "object"),
     )
     jobs.say_written(*(out / f"{name}.{format}" for name in ("values", "sources", "passages")))
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=jobs.TEXTS)(corroborate)

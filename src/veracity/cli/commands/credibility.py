@@ -106,10 +106,3 @@ def alerts(
     raised = counted(topics["alert"].sum(), "alert")
     jobs.show_first(f"Raised {raised} on {counted(len(topics), 'topic')}:", topics)
     jobs.say_written(out)
-
-
-def register(app: typer.Typer) -> None:
-    group = typer.Typer(help="Learn and score the credibility of posts.", no_args_is_help=True)
-    for command in (train, score, evaluate, alerts):
-        group.command()(command)
-    app.add_typer(group, name="credibility", rich_help_panel=jobs.TEXTS)

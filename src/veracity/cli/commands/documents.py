@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-import typer
-
 from veracity.cli import jobs
 from veracity.cli.jobs import OutFolder, argument, option
 from veracity.cli.options import Text, Texts
@@ -43,7 +41,3 @@ def documents(
     if 0 < len(found.sources) < len(found.documents):
         jobs.show_first("\nSources, most truthful first:", found.sources)
     jobs.say_written(*written)
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=jobs.REASONS)(documents)

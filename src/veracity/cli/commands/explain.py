@@ -25,7 +25,3 @@ def explain(
     with working():
         explanation = veracity.load(out).explain(object, attribute, source=source)
     say(json.dumps(explanation.to_dict(), indent=1) if as_json else explanation.text(whole=whole))
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel="Understand a result")(explain)

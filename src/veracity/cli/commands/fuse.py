@@ -53,7 +53,3 @@ def fuse(
     names = ["records", "values"] if result.outcome.about.fields else ["values"]
     written = ", ".join(str(out / f"{name}.{format}") for name in names)
     say(f"\nWrote {written} and {out / f'sources.{format}'}")
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel="Resolve claims")(fuse)

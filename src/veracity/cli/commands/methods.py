@@ -31,7 +31,3 @@ def methods(
     else:
         show_table(catalogue.HEADER, map(catalogue.row, listed))
         say("\nFor its equations and settings: veracity methods NAME")
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel="Resolve claims")(methods)

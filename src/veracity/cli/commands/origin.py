@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from veracity.cli import jobs
 from veracity.cli.jobs import OutFile, argument, option
 from veracity.cli.options import Settings, Text
@@ -50,7 +48,3 @@ def origin(
     for note in notes:
         say(f"  note: {note}")
     jobs.say_written(out, picture)
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=jobs.NETWORKS)(origin)

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from veracity.cli import jobs
 from veracity.cli.jobs import OutFile, argument, option
 from veracity.cli.options import Text
@@ -78,10 +76,3 @@ def release(
             found.checks.drop("value"),
         )
     jobs.say_written(out, checks)
-
-
-def register(app: typer.Typer) -> None:
-    group = typer.Typer(help="Decide which data may come in and go out.", no_args_is_help=True)
-    for command in (screen, release):
-        group.command()(command)
-    app.add_typer(group, name="policy", rich_help_panel=jobs.REASONS)

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from veracity.cli import jobs
 from veracity.cli.jobs import OutFolder, argument, option
 from veracity.cli.options import Text
@@ -33,7 +31,3 @@ def provenance(
     jobs.show_first("Records, least confident first:", doubtful)
     jobs.show_first("\nAgents, most trusted first:", found.agents)
     jobs.say_written(*written)
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=jobs.REASONS)(provenance)

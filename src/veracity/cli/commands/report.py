@@ -20,13 +20,9 @@ def report(
 ) -> None:
     """Write the whole result as one web page that works offline."""
     import veracity
-    from veracity.result.store import REPORT
+    from veracity.result.saved.writing import REPORT
 
     page = page or out / REPORT
     with working():
         veracity.load(out).report(page, gold=gold)
     say(f"Wrote {page}")
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel="Understand a result")(report)

@@ -10,7 +10,7 @@ from veracity.cli.terminal import say, show_table, working
 from veracity.display import counted
 
 if TYPE_CHECKING:
-    from veracity.result.dropping import Advice
+    from veracity.result.review.dropping import Advice
 
 _SOURCES_SHOWN = 15
 
@@ -25,7 +25,7 @@ def review(
 ) -> None:
     """List the items most worth checking by hand, and the sources worth dropping."""
     import veracity
-    from veracity.result.dropping import advise
+    from veracity.result.review.dropping import advise
 
     with working():
         result = veracity.load(out)
@@ -58,7 +58,3 @@ def _show_advice(advice: "Advice") -> None:
         f"trust held fixed, {counted(advice.changed, 'answer')} would change,\nat an expected "
         f"loss of {advice.expected_loss:,.1f} right answers."
     )
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel="Understand a result")(review)

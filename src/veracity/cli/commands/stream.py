@@ -101,7 +101,3 @@ def _open(claims: str) -> AbstractContextManager[Any]:
         return nullcontext(sys.stdin.buffer) if claims == "-" else Path(claims).open("rb")
     except OSError as error:
         raise InputError(f"{claims} cannot be read: {error.strerror}. Check its name.") from error
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel="Resolve claims")(stream)

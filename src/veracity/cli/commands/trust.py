@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from veracity.cli import jobs
 from veracity.cli.jobs import OutFile, argument, option
 from veracity.cli.options import Settings, Text
@@ -89,7 +87,3 @@ def _refuse(reason: str, **flags: object) -> None:
     for flag, given in flags.items():
         if given:
             raise OptionError(f"--{flag} {reason}.")
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=jobs.NETWORKS)(trust)

@@ -21,8 +21,8 @@ def update(
 ) -> None:
     """Add or revise claims in a saved result. Files are read as before, unless flags say more."""
     import veracity
-    from veracity.result.folder import locked
-    from veracity.result.store import check_saved
+    from veracity.result.saved.replacing import locked
+    from veracity.result.saved.writing import check_saved
 
     flags = given_flags(context, "out", "files")
     unset = {"wide": False, "transposed": False, "header": True}
@@ -33,7 +33,3 @@ def update(
         result = veracity.update(out, list(files) if files else None, **flags)
         summary = result.summary() if result.outcome.about.updates > before else None
     say(f"{summary}\n\nUpdated {out}" if summary else f"{out} already holds all this.")
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel="Resolve claims")(update)

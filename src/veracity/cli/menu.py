@@ -1,0 +1,80 @@
+"""The commands, in the order of the help. Each imports its libraries late, so help is instant."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from veracity.cli.commands import credibility, policy
+from veracity.cli.commands.argue import argue
+from veracity.cli.commands.compare import compare
+from veracity.cli.commands.conflicts import conflicts
+from veracity.cli.commands.corroborate import corroborate
+from veracity.cli.commands.documents import documents
+from veracity.cli.commands.explain import explain
+from veracity.cli.commands.fuse import fuse
+from veracity.cli.commands.methods import methods
+from veracity.cli.commands.origin import origin
+from veracity.cli.commands.provenance import provenance
+from veracity.cli.commands.report import report
+from veracity.cli.commands.review import review
+from veracity.cli.commands.stream import stream
+from veracity.cli.commands.trust import trust
+from veracity.cli.commands.update import update
+from veracity.cli.overwriting import Command
+from veracity.cli.terminal import say
+
+app = typer.Typer(
+    help="Say who is right when sources disagree.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"veracity {version('veracity')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def _add(panel: str, *commands: Callable[..., None]) -> None:
+    for command in commands:
+        app.command(cls=Command, rich_help_panel=panel)(command)
+
+
+def _add_group(panel: str, name: str, help: str, *commands: Callable[..., None]) -> None:
+    group = typer.Typer(help=help, no_args_is_help=True)
+    for command in commands:
+        group.command(cls=Command)(command)
+    app.add_typer(group, name=name, rich_help_panel=panel)
+
+
+_add("Resolve claims", fuse, update, stream, compare, methods)
+_add("Understand a result", explain, review, report)
+_add("Networks", trust, origin)
+_add("Posts and texts", corroborate)
+_add_group(
+    "Posts and texts",
+    "credibility",
+    "Learn and score the credibility of posts.",
+    *(credibility.train, credibility.score, credibility.evaluate, credibility.alerts),
+)
+_add("Reason and account", conflicts, argue, provenance, documents)
+_add_group(
+    "Reason and account",
+    "policy",
+    "Decide which data may come in and go out.",
+    *(policy.screen, policy.release),
+)
