@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from tests import worlds
-from veracity.result import store
+from veracity.result.saved import writing as store
 
 
 @pytest.fixture

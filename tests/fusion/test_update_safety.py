@@ -9,7 +9,7 @@ import pytest
 
 import veracity
 from tests import worlds
-from veracity.result.folder import locked
+from veracity.result.saved.replacing import locked
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 

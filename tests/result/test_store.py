@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 import veracity
 from tests import worlds
 from veracity.claims import part
-from veracity.result import manifest
+from veracity.result.saved import manifest
 
 FIXTURES = sorted((Path(__file__).parent / "saved").glob("format-*"))
 

@@ -13,9 +13,9 @@ from veracity.claims.arrays import Array, Flags, PerFact, divide
 from veracity.claims.reshape import add_facts
 from veracity.engine import Estimate, Shard, Verdict
 from veracity.read import as_text
-from veracity.result.answers import decide
-from veracity.result.spelling import choose_spellings, spelled
-from veracity.result.tables import item_keys
+from veracity.result.fitted.answers import decide
+from veracity.result.fitted.spelling import choose_spellings, spelled
+from veracity.result.fitted.tables import item_keys
 
 ESTIMATE = -1  # the code of an answer that is no fact
 _FALLBACK_VOTES = 1e-3

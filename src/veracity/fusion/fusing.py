@@ -20,8 +20,8 @@ from veracity.fusion.result import Result
 from veracity.fusion.setup import Setup
 from veracity.fusion.steps import prepare, read_rules, run
 from veracity.read import Layout, like
-from veracity.result import store
 from veracity.result.outcome import Outcome
+from veracity.result.saved import writing as store
 
 
 def fuse(

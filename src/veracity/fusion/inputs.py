@@ -19,9 +19,9 @@ from veracity.read import USUAL_NAMES, Layout, as_text, read_columns
 from veracity.read.columns import read_aligned
 from veracity.read.layout import Table
 from veracity.read.shapes.wide import ROW_NUMBER
-from veracity.result import sheet
 from veracity.result.outcome import Outcome
-from veracity.result.store import open_saved
+from veracity.result.review import sheet
+from veracity.result.saved.writing import open_saved
 from veracity.values import ValueType
 
 _GOLD_VALUE = ("value", "gold", "truth", "true_label", "ground_truth", "golden")

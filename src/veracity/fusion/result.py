@@ -9,15 +9,15 @@ import polars as pl
 
 from veracity.errors import OptionError
 from veracity.report.notebook import render_short
-from veracity.result import store
-from veracity.result.dropping import advise
 from veracity.result.explain import Explanation, SourceExplanation, explain_object, explain_source
 from veracity.result.outcome import LongTables, Outcome
-from veracity.result.patched import Patched
 from veracity.result.records import golden_records
-from veracity.result.review import review_sheet
-from veracity.result.sheet import write_sheet
-from veracity.result.stored import Stored
+from veracity.result.review.dropping import advise
+from veracity.result.review.queue import review_sheet
+from veracity.result.review.sheet import write_sheet
+from veracity.result.saved import writing as store
+from veracity.result.saved.opening import Stored
+from veracity.result.saved.patched import Patched
 from veracity.result.summary import summarise
 
 

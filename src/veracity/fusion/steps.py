@@ -23,9 +23,9 @@ from veracity.fusion.knowledge import weigh_in
 from veracity.fusion.setup import Setup
 from veracity.progress import announce
 from veracity.read import Reading, as_text
-from veracity.result.conclusion import conclude
+from veracity.result.fitted.tables import with_original
+from veracity.result.fitted.verdicts import conclude
 from veracity.result.outcome import About, Outcome
-from veracity.result.tables import with_original
 
 if TYPE_CHECKING:
     from veracity.fusion.rules import Rules

@@ -11,7 +11,7 @@ from veracity.report.page import Explorer, Section
 from veracity.result.explain import explain_items, wording
 from veracity.result.explain.reasons import Item
 from veracity.result.outcome import Outcome
-from veracity.result.review import least_sure
+from veracity.result.review.queue import least_sure
 
 MOST_ITEMS = 3_000
 _MOST_CLAIMS = 150_000

@@ -8,7 +8,7 @@ import polars as pl
 from veracity.display import clipped
 from veracity.report.headline import headline, lead
 from veracity.result.outcome import Outcome
-from veracity.result.review import least_sure
+from veracity.result.review.queue import least_sure
 
 _ROWS = 5
 _ROW = "display:flex;flex-wrap:wrap;gap:.5em 2.5em;margin:.75em 0"

@@ -11,9 +11,9 @@ from veracity.read import as_text
 from veracity.report import charts
 from veracity.report.budget import within
 from veracity.report.page import Chart, Explorer, Section, format_cell
-from veracity.result.conduct import add_up, count_confusions, count_record
 from veracity.result.explain.sources import describe_discount, rates
 from veracity.result.outcome import Outcome
+from veracity.result.track_record import add_up, count_confusions, count_record
 
 MOST_SOURCES = 1_000
 MOST_LABELS = 12

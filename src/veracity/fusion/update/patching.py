@@ -10,9 +10,9 @@ from veracity.fusion.setup import Setup
 from veracity.fusion.steps import prepare, run
 from veracity.fusion.update.revision import Revision, with_weights
 from veracity.read import Reading
-from veracity.result.conclusion import ranked
+from veracity.result.fitted.verdicts import ranked
 from veracity.result.outcome import Outcome
-from veracity.result.patched import Patched
+from veracity.result.saved.patched import Patched
 
 LEAST_CLAIMS = 2_000_000  # fewer are soon fitted again, and their close calls turn more easily
 MOST_UNLEARNED = 0.03  # of the claims, since they were last fitted together

@@ -19,9 +19,9 @@ from veracity.read.claims import with_gold_from
 from veracity.read.headers import find
 from veracity.read.inputs import concat
 from veracity.read.shapes.wide import ROW_NUMBER
+from veracity.result.fitted.tables import given_rows
 from veracity.result.outcome import Outcome
 from veracity.result.parts import stack
-from veracity.result.tables import given_rows
 from veracity.values import parse_moments
 
 _VOICE = ("object", "attribute", "source", "time")

@@ -19,10 +19,10 @@ from veracity.fusion.update.revision import Revision, read_more, stored_rows, wi
 from veracity.progress import announce
 from veracity.read import Layout, Reading, as_text
 from veracity.read.shapes.records import with_near_keys
-from veracity.result import store
-from veracity.result.folder import locked
-from veracity.result.manifest import Manifest
 from veracity.result.outcome import Outcome
+from veracity.result.saved import writing as store
+from veracity.result.saved.manifest import Manifest
+from veracity.result.saved.replacing import locked
 from veracity.values import ValueType
 
 _PADDED = "padded_objects"

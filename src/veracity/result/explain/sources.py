@@ -8,9 +8,9 @@ from typing import Any
 import polars as pl
 
 from veracity.display import aligned, counted, printable, wrapped
-from veracity.result.conduct import Hearing, add_up, count_confusions, count_record
 from veracity.result.explain.objects import as_name, not_found
 from veracity.result.outcome import Outcome
+from veracity.result.track_record import Hearing, add_up, count_confusions, count_record
 
 Rows = list[dict[str, Any]]
 

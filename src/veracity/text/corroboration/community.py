@@ -17,7 +17,7 @@ from veracity.engine import (
     divide,
     setting,
 )
-from veracity.result.spelling import choose_spellings, spelled
+from veracity.result.fitted.spelling import choose_spellings, spelled
 from veracity.text import lexicon, negation, tokens
 from veracity.text.clustering import answer_terms
 from veracity.text.corroboration.statements import (

@@ -9,7 +9,7 @@ import polars as pl
 
 from veracity.result.outcome import LongTables
 from veracity.result.parts import Part, pack, part_file, stack
-from veracity.result.stored import Stored
+from veracity.result.saved.opening import Stored
 
 
 @dataclass(frozen=True, eq=False)

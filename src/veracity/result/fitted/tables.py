@@ -11,8 +11,8 @@ from veracity.claims.arrays import Array, PerFact, take
 from veracity.claims.shard import Shard
 from veracity.engine import Verdict
 from veracity.read import as_text
-from veracity.result.answers import Answers, Status, decide
-from veracity.result.spelling import choose_spellings, spelled
+from veracity.result.fitted.answers import Answers, Status, decide
+from veracity.result.fitted.spelling import choose_spellings, spelled
 from veracity.values import ValueType
 
 _STATUS_NAMES = pl.Series([status.name.lower() for status in Status])

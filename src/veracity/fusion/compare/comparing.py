@@ -12,13 +12,14 @@ from veracity.algorithms import registry
 from veracity.algorithms.probabilistic.several import SeveralTruths
 from veracity.engine import Census, Claims, Method
 from veracity.errors import ConvergenceWarning, InputError, OptionError, VeracityError
-from veracity.fusion import inputs, scoring
-from veracity.fusion.comparison import Comparison
-from veracity.fusion.scoring import ITEM
+from veracity.fusion import inputs
+from veracity.fusion.compare import scoring
+from veracity.fusion.compare.comparison import Comparison
+from veracity.fusion.compare.scoring import ITEM
 from veracity.fusion.steps import encode_reading, overlay, run
 from veracity.progress import announce
 from veracity.read import Layout, Reading, like, read_claims
-from veracity.result.conclusion import Verdicts
+from veracity.result.fitted.verdicts import Verdicts
 from veracity.values import ValueType
 
 

@@ -10,9 +10,9 @@ import polars as pl
 from veracity.claims.pool import Pool
 from veracity.claims.schema import Census
 from veracity.engine import Fit, Verdict
+from veracity.result.fitted.tables import LONG_TABLES
 from veracity.result.outcome import About, Outcome
 from veracity.result.parts import Part, pack, part_file, stack
-from veracity.result.tables import LONG_TABLES
 
 _DEPENDENCE = {
     "source": pl.String,

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from veracity.result.conduct import Hearing, add_up
 from veracity.result.outcome import Outcome
+from veracity.result.track_record import Hearing, add_up
 
 _FEWEST_CLAIMS = 10  # compared with others'; fewer prove nothing
 _LITTLE = 0.25  # of the usual skill, or of a claim's own weight

@@ -10,12 +10,12 @@ import polars as pl
 from veracity.claims.schema import Attribute
 from veracity.errors import InputError, OptionError, OutputError
 from veracity.progress import announce
-from veracity.result.folder import locked, replacing_folder
-from veracity.result.manifest import MANIFEST, Listed, Manifest
 from veracity.result.outcome import Outcome
 from veracity.result.parts import Part, pack
 from veracity.result.records import golden_records
-from veracity.result.stored import DATA, Stored
+from veracity.result.saved.manifest import MANIFEST, Listed, Manifest
+from veracity.result.saved.opening import DATA, Stored
+from veracity.result.saved.replacing import locked, replacing_folder
 from veracity.write import write_table
 from veracity.write.workbook import MAX_ROWS
 

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import polars as pl
 
-from veracity.result.manifest import damaged
 from veracity.result.parts import Part, part_file, stack
+from veracity.result.saved.manifest import damaged
 
 DATA = "data"
 

@@ -11,9 +11,9 @@ from veracity.claims.gold import name_attributes
 from veracity.claims.schema import Attribute
 from veracity.engine import Claims, Shard, Verdict
 from veracity.read import as_text
-from veracity.result.answers import decide
-from veracity.result.spelling import choose_spellings
-from veracity.result.tables import spell_answers
+from veracity.result.fitted.answers import decide
+from veracity.result.fitted.spelling import choose_spellings
+from veracity.result.fitted.tables import spell_answers
 from veracity.values import ValueType, parse
 from veracity.values.sets import JOINER
 

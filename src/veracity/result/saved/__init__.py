@@ -1,0 +1,1 @@
+"""The result folder: tables for people, and Parquet and JSON for veracity."""
