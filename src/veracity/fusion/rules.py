@@ -14,9 +14,9 @@ from veracity.display import counted
 from veracity.engine import Claims, Fit, Method
 from veracity.errors import OptionError
 from veracity.fusion import candidates
-from veracity.logic.correction import Correction, check_votes, enforce, stated_facts
 from veracity.logic.language.parser import read_program
 from veracity.logic.language.syntax import Program, fold_name
+from veracity.logic.rules.correction import Correction, check_votes, enforce, stated_facts
 from veracity.logic.tables import NO_ATTRIBUTE, item_columns
 from veracity.progress import announce
 from veracity.read import Reading

@@ -13,8 +13,8 @@ from rapidfuzz.process import cpdist
 
 from veracity.claims.arrays import Array
 from veracity.errors import InputError
-from veracity.logic.sweep import group_codes
 from veracity.logic.tables import item_columns, read_roles, with_cells
+from veracity.logic.temporal.sweep import group_codes
 
 _STEP = r"\s*(?:-*>|→|[;|,])\s*"
 _HEADERS = {

@@ -23,11 +23,11 @@ import polars as pl
 
 from veracity.claims.arrays import Array, changes, order_by
 from veracity.errors import LimitError, OptionError
-from veracity.logic.grounding import MAX_COMBINATIONS, breaches
+from veracity.logic.grounding.breaches import MAX_COMBINATIONS, breaches
+from veracity.logic.grounding.scope import Scope
 from veracity.logic.language.parser import read_program
-from veracity.logic.scope import Scope
-from veracity.logic.sweep import group_codes, spread
 from veracity.logic.tables import item_columns, numbers, read_roles, with_attribute
+from veracity.logic.temporal.sweep import group_codes, spread
 from veracity.provenance.paths import Lineage, read_lineage
 from veracity.read import USUAL_NAMES, like
 

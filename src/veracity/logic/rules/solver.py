@@ -22,7 +22,7 @@ from scipy.sparse.csgraph import connected_components
 
 from veracity.claims.arrays import Array, Flags, changes
 from veracity.errors import LimitError
-from veracity.logic.ballot import Ballot
+from veracity.logic.rules.ballot import Ballot
 
 MAX_GROUP_CLAUSES = 200_000
 # A group is solved if an answer breaks a clause, or if this much belief does.

@@ -13,9 +13,9 @@ import numpy as np
 import polars as pl
 
 from veracity.errors import LimitError
+from veracity.logic.grounding.scope import Scope, Slot
 from veracity.logic.language.compiler import Compiler, Term
 from veracity.logic.language.syntax import OBJECT, Node, Rule
-from veracity.logic.scope import Scope, Slot
 
 MAX_COMBINATIONS = 20_000_000
 

@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 
 from veracity.errors import InputError, LimitError
-from veracity.logic.grounding import breaches, equi_join
+from veracity.logic.grounding.breaches import breaches, equi_join
+from veracity.logic.grounding.scope import Scope
 from veracity.logic.language.parser import read_program
 from veracity.logic.language.syntax import Program, Rule, fold_name
-from veracity.logic.scope import Scope
-from veracity.logic.sweep import differing_pairs, group_codes, overlap_join
 from veracity.logic.tables import read_roles, with_attribute, with_cells
+from veracity.logic.temporal.sweep import differing_pairs, group_codes, overlap_join
 from veracity.read import like
 from veracity.values import parse_moments
 

@@ -7,15 +7,20 @@ from typing import Any
 import polars as pl
 
 from veracity.errors import InputError, LimitError, OptionError
-from veracity.logic.ballot import Ballot
-from veracity.logic.blame import cannot_hold, explain_changes, refuse_known_clash, unknown_notes
-from veracity.logic.grounding import breaches
+from veracity.logic.grounding.breaches import breaches
+from veracity.logic.grounding.scope import Scope, Slot
 from veracity.logic.language.cells import read_cells
 from veracity.logic.language.parser import read_program
 from veracity.logic.language.syntax import OBJECT, Node, Program, Rule
-from veracity.logic.scope import Scope, Slot
-from veracity.logic.sweep import group_codes
+from veracity.logic.rules.ballot import Ballot
+from veracity.logic.rules.blame import (
+    cannot_hold,
+    explain_changes,
+    refuse_known_clash,
+    unknown_notes,
+)
 from veracity.logic.tables import ITEM, item_columns, numbers, read_roles, with_attribute
+from veracity.logic.temporal.sweep import group_codes
 from veracity.read import as_text, like
 
 MAX_CLAUSES = 5_000_000
@@ -78,8 +83,8 @@ def enforce(facts: pl.DataFrame, program: Program, votes: str) -> Correction:
     facts that no source claims are added at the end. The new columns are `belief`, whether the
     fact `was` the answer, and whether the rules `moved` it at all.
     """
-    from veracity.logic.consistency import contradiction
-    from veracity.logic.solver import solve
+    from veracity.logic.rules.consistency import contradiction
+    from veracity.logic.rules.solver import solve
 
     if not program.rules:
         raise InputError(f"{program.origin} holds no rule. Write one like: death > birth")

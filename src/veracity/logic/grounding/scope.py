@@ -9,7 +9,7 @@ import polars as pl
 
 from veracity.logic.language.cells import CellType, read_cells
 from veracity.logic.language.syntax import OBJECT, Node, Rule, fold_name
-from veracity.logic.sweep import group_codes
+from veracity.logic.temporal.sweep import group_codes
 from veracity.values.labels import fold
 
 

@@ -12,9 +12,9 @@ import polars as pl
 from scipy import sparse
 from scipy.optimize import linprog
 
+from veracity.logic.grounding.scope import Scope, Slot
 from veracity.logic.language.compiler import Compiler, Term
 from veracity.logic.language.syntax import Node, Rule
-from veracity.logic.scope import Scope, Slot
 
 _SIGNS = {"<": [1], "<=": [1], ">": [-1], ">=": [-1], "=": [1, -1]}
 _LINEAR = ("comparison", "arithmetic", "attribute", "number", "duration", "date")

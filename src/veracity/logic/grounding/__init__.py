@@ -1,0 +1,1 @@
+"""Rules over claims: which claims a name stands for, and which combinations break a rule."""

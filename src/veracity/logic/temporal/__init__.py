@@ -1,0 +1,1 @@
+"""Claims with intervals that cannot both hold."""
