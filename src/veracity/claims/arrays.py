@@ -78,6 +78,12 @@ def starts_of(codes: Array, size: int) -> Codes:
     return starts
 
 
+def ranges(starts: Array, lengths: Array) -> Array:
+    """The ranges of these starts and lengths, one after another."""
+    ends = np.cumsum(lengths)
+    return np.arange(lengths.sum()) + np.repeat(starts - ends + lengths, lengths)
+
+
 def compact(keys: Array) -> tuple[Array, Codes]:
     """The distinct keys in order, and each row's place among them."""
     order = order_by(keys)

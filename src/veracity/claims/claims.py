@@ -42,9 +42,10 @@ def count(shard: Shard) -> Stats:
     """The counted fields of a `Census`."""
     size = shard.schema.n_attributes
     claims = shard.claims_per_item
+    rows = replace(shard, weight=None).by_source.count()
     return Stats(
-        claims_per_source=shard.by_source.count(),
-        rows_per_source=replace(shard, weight=None).by_source.count(),
+        claims_per_source=rows if shard.weight is None else shard.by_source.count(),
+        rows_per_source=rows,
         items_per_attribute=np.bincount(shard.attribute, minlength=size),
         claims_per_attribute=np.bincount(shard.attribute, claims, size).astype(np.int64),
         n_facts=shard.n_facts,

@@ -1,13 +1,14 @@
 """Give every row its value. Each distinct spelling is parsed once."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
-from veracity.claims.arrays import Array, Codes, order_by, starts_of, take
+from veracity.claims.arrays import Array, Codes, compact, order_by, starts_of, take
 from veracity.claims.assemble import GOLD, Block
 from veracity.claims.encoding import first_seen, places
 from veracity.claims.part import Part
@@ -16,6 +17,7 @@ from veracity.read import as_text
 from veracity.values import Typing, parse, settle
 
 _GOLD_NAME = " the known answers"  # no source's name begins with a space
+_FEW_SPELLINGS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,7 @@ class Parsed:
     """A part, with the value of each spelling under the two conventions; -1 if it has none."""
 
     part: Part
-    values: pl.DataFrame  # attribute (a code of the part), key, number; in order
+    values: pl.DataFrame  # attribute (a code of the part), key, number; each attribute's in order
     first: Codes
     second: Codes
     evidence: Array  # +1 where a spelling proves the first convention, -1 the second
@@ -38,28 +40,48 @@ def parse_parts(parts: Pool[Part], typings: Mapping[str, Typing]) -> tuple[Pool[
 
 
 def _parse(part: Part, typings: Mapping[str, Typing]) -> Parsed:
-    order = order_by(part.spelling_attribute)
-    starts = starts_of(part.spelling_attribute, len(part.attributes))
-    first, second = np.full((2, len(order)), -1, np.int32)
-    evidence = np.zeros(len(order), np.int8)
-    codes = [code for code, name in enumerate(part.attributes) if name in typings]
+    first, second = np.full((2, len(part.spellings)), -1, np.int32)
+    evidence = np.zeros(len(part.spellings), np.int8)
 
-    def read(code: int) -> tuple[pl.DataFrame, Codes, Codes]:
-        own = order[starts[code] : starts[code + 1]]
-        table = parse(part.spellings.gather(own), typings[part.attributes[code]])
+    def read(batch: tuple[Typing, Array]) -> tuple[pl.DataFrame, Codes, Codes]:
+        typing, own = batch
+        table = parse(part.spellings.gather(own), typing)
         if "evidence" in table.columns:
             evidence[own] = table["evidence"].fill_null(0).to_numpy()
-        return _number_values(table)
+        return _tell_apart(*_number_values(table), take(part.spelling_attribute, own))
 
     values = [pl.DataFrame(schema={"key": pl.String, "number": pl.Float64, "attribute": pl.Int32})]
-    offset = 0
-    for code, (table, one, other) in zip(codes, in_parallel(read, codes), strict=True):
-        own = order[starts[code] : starts[code + 1]]
+    batches, offset = _batches(part, typings), 0
+    for (_, own), (table, one, other) in zip(batches, in_parallel(read, batches), strict=True):
         first[own] = np.where(one < 0, -1, one + offset)
         second[own] = np.where(other < 0, -1, other + offset)
-        values.append(table.with_columns(attribute=pl.lit(code, pl.Int32)))
+        values.append(table)
         offset += len(table)
     return Parsed(part, pl.concat(values, rechunk=True), first, second, evidence)
+
+
+def _batches(part: Part, typings: Mapping[str, Typing]) -> list[tuple[Typing, Array]]:
+    """The spellings to parse together. A call is dear, so small attributes read alike share one."""
+    order = order_by(part.spelling_attribute)
+    starts = starts_of(part.spelling_attribute, len(part.attributes))
+    batches: dict[tuple[Typing, str | None], list[Array]] = defaultdict(list)
+    for name, (start, end) in zip(part.attributes, pairwise(starts), strict=True):
+        if name in typings and end > start:
+            reading = replace(typings[name], reason="", scale=1.0, relative=False)
+            batches[reading, name if end - start > _FEW_SPELLINGS else None] += [order[start:end]]
+    return [(typing, np.concatenate(own)) for (typing, _), own in batches.items()]
+
+
+def _tell_apart(
+    values: pl.DataFrame, first: Codes, second: Codes, attribute: Codes
+) -> tuple[pl.DataFrame, Codes, Codes]:
+    """Give a value one code for each attribute that has it. `attribute` ascends."""
+    if attribute[0] == attribute[-1]:
+        return values.with_columns(attribute=pl.lit(attribute[0], pl.Int32)), first, second
+    codes, size = np.stack([first, second]), np.int64(max(len(values), 1))
+    used, codes[codes >= 0] = compact((attribute * size + codes)[codes >= 0])
+    of_attribute, value = np.divmod(used, size)
+    return values[value].with_columns(attribute=of_attribute.astype(np.int32)), codes[0], codes[1]
 
 
 def _number_values(table: pl.DataFrame) -> tuple[pl.DataFrame, Codes, Codes]:

@@ -52,7 +52,16 @@ class Schema:
 
     def of_type(self, *types: ValueType) -> Flags:
         """Which attributes have one of these types."""
-        return np.array([attribute.type in types for attribute in self.attributes])
+        return np.isin(self._types, types)
+
+    @cached_property
+    def scales(self) -> Array:
+        """For each attribute, the usual gap between its claims."""
+        return np.array([attribute.typing.scale for attribute in self.attributes])
+
+    @cached_property
+    def _types(self) -> Array:
+        return np.array([str(attribute.type) for attribute in self.attributes])
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from veracity.claims.arrays import Array, Codes, PerFact, order_by
+from veracity.claims.arrays import Array, Codes, PerFact, order_by, ranges
 from veracity.claims.schema import Schema
 from veracity.values import ValueType, similarity
 
@@ -26,18 +26,18 @@ def link_similar(
     """`values` holds the key and number of each fact; `attribute` is given for each item."""
     sizes = np.diff(item_start)
     item = np.repeat(np.arange(len(sizes)), sizes)
-    most_claimed = order_by(item, givers.max(initial=0) - givers)
+    facts = np.flatnonzero(((sizes > 1) & ~schema.of_type(ValueType.LABEL)[attribute])[item])
     links = [Links(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))]
-    for code in np.unique(attribute[sizes > 1]):
-        typing = schema.attributes[code].typing
-        if typing.type is ValueType.LABEL:
-            continue
-        facts = np.flatnonzero(attribute[item] == code)
-        count = np.minimum(sizes, MAX_SUPPORTERS)[item[facts]]
-        fact = np.repeat(facts, count)
-        rank = np.arange(len(fact)) - np.repeat(np.cumsum(count) - count, count)
-        other = most_claimed[item_start[item[fact]] + rank]
+    if not len(facts):
+        return links[0]
+    most_claimed = order_by(item, givers.max() - givers)
+    facts = facts[order_by(attribute[item[facts]])]
+    for own in np.split(facts, np.flatnonzero(np.diff(attribute[item[facts]])) + 1):
+        count = np.minimum(sizes[item[own]], MAX_SUPPORTERS)
+        fact = np.repeat(own, count)
+        other = most_claimed[ranges(item_start[item[own]], count)]
         fact, other = fact[fact != other].astype(np.int32), other[fact != other].astype(np.int32)
+        typing = schema.attributes[attribute[item[own[0]]]].typing
         support = similarity(typing, values[other], values[fact])
         links.append(Links(fact[support > 0], other[support > 0], support[support > 0]))
     return Links(*map(np.concatenate, zip(*links, strict=True)))

@@ -131,15 +131,22 @@ def _samples(parts: Pool[Part], rows: Mapping[str, int]) -> dict[str, pl.DataFra
     rates = {name: _SAMPLE_CLAIMS / count for name, count in rows.items()}
     samples = {}
     while rates:
-        drawn = pl.concat(parts.collect(_draw, rates)).partition_by("attribute", as_dict=True)
-        for (name,), sample in drawn.items():
-            items = distinct(sample["object"]).codes
-            if rates[str(name)] >= 1 or items.max() + 1 >= _FEWEST_OBJECTS:
-                source = distinct(sample["source"]).codes
-                coded = sample.select(item=items, source=source, value="value")
-                samples[str(name)] = coded.unique().sort(pl.all())
+        drawn = _numbered(pl.concat(parts.collect(_draw, rates)))
+        for (name,), sample in drawn.partition_by(
+            "attribute", as_dict=True, include_key=False
+        ).items():
+            if rates[str(name)] >= 1 or sample["item"][-1] + 1 >= _FEWEST_OBJECTS:
+                samples[str(name)] = sample
         rates = {name: 8 * rate for name, rate in rates.items() if name not in samples}
     return samples
+
+
+def _numbered(drawn: pl.DataFrame) -> pl.DataFrame:
+    """The distinct rows in order, with items and sources counted from 0 within each attribute."""
+    codes = {"item": distinct(drawn["object"]).codes, "source": distinct(drawn["source"]).codes}
+    places = (pl.col(*codes).rank("dense").over("attribute") - 1).cast(pl.Int32)
+    coded = drawn.select("attribute", **codes, value="value").with_columns(places)
+    return coded.unique().sort(pl.all())
 
 
 def _draw(part: Part, rates: Mapping[str, float]) -> pl.DataFrame:

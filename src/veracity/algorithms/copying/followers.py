@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from veracity.claims.arrays import Codes, starts_of
+from veracity.claims.arrays import Codes, ranges, starts_of
 from veracity.claims.encoding import places
 from veracity.engine import Array, Flags, Shard
 from veracity.errors import InputError
@@ -31,7 +31,7 @@ class Followers:
         size = np.int64(shard.schema.n_sources)
         reach = np.diff(self.start)[shard.source]
         claim = np.repeat(np.arange(shard.n_claims), reach)
-        edge = np.arange(len(claim)) + (self.start[shard.source] - reach.cumsum() + reach)[claim]
+        edge = ranges(self.start[shard.source], reach)
         cells = shard.fact[claim] * size + self.follower[edge]
 
         reports = shard.fact * size + shard.source
