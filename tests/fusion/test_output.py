@@ -5,8 +5,9 @@ from functools import partial
 import polars as pl
 import pytest
 
+import veracity
 from tests import worlds
-from veracity.result.saved import writing as store
+from veracity.result.saved import writing
 
 
 @pytest.fixture
@@ -60,6 +61,42 @@ def test_the_users_own_files_in_a_result_survive_a_new_run(cli, claims, tmp_path
     assert "given" in (out / "values.csv").read_text()
 
 
+def test_the_users_files_survive_wherever_they_are_and_stay_the_same_files(claims, tmp_path):
+    out = tmp_path / "out"
+    veracity.fuse(claims, "vote", out=out)
+    mine = claims.rename(out / "data/claims.csv")
+    (out / "empty").mkdir()
+    with (out / "run.log").open("w") as log:
+        veracity.fuse(mine, "sums", out=out)
+        log.write("done")
+    assert (out / "run.log").read_text() == "done"
+    assert mine.exists() and (out / "empty").is_dir()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems cannot swap folders")
+def test_a_shell_that_stands_in_the_result_sees_the_new_one(cli, claims, tmp_path, monkeypatch):
+    (tmp_path / "out").mkdir()
+    monkeypatch.chdir(tmp_path / "out")
+    assert cli("fuse", claims, "-o", ".", "--method", "vote").code == 0
+    assert cli("update", ".", "--refit").code == 0
+    assert veracity.load(".").outcome.about.updates == 1
+
+
+def test_a_table_of_the_result_is_not_replaced_while_it_is_an_input(cli, claims, tmp_path):
+    out = tmp_path / "out"
+    veracity.fuse(claims, "vote", out=out)
+    (out / "values.csv").write_text("object,value\no1,b\n")
+    before = contents(tmp_path)
+    for command in (["fuse", claims, "-o", out], ["update", out]):
+        assert "is an input" in cli(*command, "--gold", out / "values.csv").err
+    assert contents(tmp_path) == before
+
+
+def test_a_file_named_like_the_manifest_does_not_make_a_folder_a_result(cli, claims, tmp_path):
+    (tmp_path / "veracity.json").write_text('{"my": "settings"}')
+    assert "not a veracity result" in cli("fuse", claims, "-o", tmp_path).err
+
+
 @pytest.mark.parametrize(
     ("failure", "code"), [(OSError(28, "No space left on device"), 2), (KeyboardInterrupt(), 130)]
 )
@@ -72,7 +109,7 @@ def test_a_failure_while_writing_leaves_the_old_result(
     def fail(*arguments, **options):
         raise failure
 
-    monkeypatch.setattr(store, "write_table", fail)
+    monkeypatch.setattr(writing, "write_table", fail)
     assert cli("fuse", claims, "-o", tmp_path / "out", "--method", "truthfinder").code == code
     assert contents(tmp_path) == before
 

@@ -65,18 +65,21 @@ def die_at(out, event, ending, count):
                 os.kill(os.getpid(), signal.SIGKILL)
 
     sys.addaudithook(watch)
-    veracity.update(out, CLAIMS[100:200])
+    veracity.update(out, CLAIMS[100:200], refit=True)
 
 
 def test_a_kill_leaves_the_old_result_or_the_new_one(out, start):
     moments = {
         ("os.mkdir", "claims", 1): 100,
         ("os.rename", "values.csv", 1): 100,
-        ("shutil.copymode", ".draft", 1): 100,
+        ("os.chmod", ".draft", 1): 100,
+        ("os.link", "values.csv", 1): 200,  # between the two swaps
         ("shutil.rmtree", ".draft", 2): 200,  # the first is of the draft that the last kill left
     }
+    (out / "notes.txt").write_text("mine")
     for moment, expected in moments.items():
         assert ended(start(die_at, out, *moment)) == -signal.SIGKILL
+        assert (out / "notes.txt").read_text() == "mine"
         assert n_claims(out) == expected and len(drafts(out)) == 1
     veracity.update(out, CLAIMS[200:])
     assert n_claims(out) == 300 and not drafts(out)

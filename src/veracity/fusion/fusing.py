@@ -21,7 +21,7 @@ from veracity.fusion.setup import Setup
 from veracity.fusion.steps import prepare, read_rules, run
 from veracity.read import Layout, like
 from veracity.result.outcome import Outcome
-from veracity.result.saved import writing as store
+from veracity.result.saved.writing import check_destination, save
 
 
 def fuse(
@@ -72,7 +72,7 @@ def fuse(
     if fixed and rules is not None:
         raise OptionError("a strategy could break the rules. Use --strategy or --rules, not both.")
     if out is not None:
-        store.check_destination(out, format)
+        check_destination(out, format, inputs=[data, gold, families, hierarchy, prior, rules])
     if scheduler is not None:
         _check_distributed(chosen, rules)
     earlier = inputs.open_prior(prior)
@@ -102,8 +102,7 @@ def fuse(
         del parts
         outcome = setup.stored_in(run(chosen, claims, reading, obeyed, fixed), reading)
         if out is not None:
-            store.save(outcome, out, format)
-            outcome = store.open_saved(out)
+            outcome = save(outcome, out, format)
         elif scheduler is not None:
             outcome = _detached(outcome)
         else:
@@ -124,7 +123,6 @@ def _check_distributed(method: Method, rules: Any) -> None:
 def _detached(outcome: Outcome) -> Outcome:
     """The outcome in a temporary folder, so that it outlives the workers that hold it now."""
     folder = tempfile.TemporaryDirectory(prefix="veracity-")
-    store.save(outcome, Path(folder.name, "result"), "parquet")
-    saved = store.open_saved(Path(folder.name, "result"))
+    saved = save(outcome, Path(folder.name, "result"), "parquet")
     weakref.finalize(saved.long, folder.cleanup)
     return saved

@@ -21,7 +21,7 @@ from veracity.read.layout import Table
 from veracity.read.shapes.wide import ROW_NUMBER
 from veracity.result.outcome import Outcome
 from veracity.result.review import sheet
-from veracity.result.saved.writing import open_saved
+from veracity.result.saved.opening import open_saved
 from veracity.values import ValueType
 
 _GOLD_VALUE = ("value", "gold", "truth", "true_label", "ground_truth", "golden")

@@ -10,14 +10,14 @@ import polars as pl
 from veracity.errors import OptionError
 from veracity.report.notebook import render_short
 from veracity.result.explain import Explanation, SourceExplanation, explain_object, explain_source
-from veracity.result.outcome import LongTables, Outcome
+from veracity.result.outcome import Outcome
 from veracity.result.records import golden_records
 from veracity.result.review.dropping import advise
 from veracity.result.review.queue import review_sheet
 from veracity.result.review.sheet import write_sheet
-from veracity.result.saved import writing as store
-from veracity.result.saved.opening import Stored
+from veracity.result.saved.opening import open_saved
 from veracity.result.saved.patched import Patched
+from veracity.result.saved.writing import save
 from veracity.result.summary import summarise
 
 
@@ -157,9 +157,9 @@ class Result:
 
     def save(self, path: str | os.PathLike[str], format: str = "csv") -> None:
         """Write the folder that the command writes, whole or not at all."""
-        store.save(self.outcome, path, format)
-        if _rests_on(self.outcome.long, Path(path)):
-            self.outcome = store.open_saved(path)
+        saved, long = save(self.outcome, path, format), self.outcome.long
+        if isinstance(long, Patched) and long.rests_on(Path(path)):
+            self.outcome = saved
 
     def __repr__(self) -> str:
         return self.summary()
@@ -168,18 +168,6 @@ class Result:
         return render_short(self.outcome)
 
 
-def _rests_on(long: LongTables, folder: Path) -> bool:
-    """Whether these are changes to the tables that were saved in `folder`."""
-    if not isinstance(long, Patched):
-        return False
-    base = long.base
-    return (
-        base.folder.resolve() == folder.resolve()
-        if isinstance(base, Stored)
-        else _rests_on(base, folder)
-    )
-
-
 def load(path: str | os.PathLike[str]) -> Result:
     """Open a saved result."""
-    return Result(store.open_saved(path))
+    return Result(open_saved(path))

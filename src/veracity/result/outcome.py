@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import polars as pl
 
 from veracity.claims.schema import Attribute
-from veracity.result.parts import Part
+from veracity.result.parts import Parts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,14 +53,14 @@ class LongTables(Protocol):
 
     def scan(self, name: str) -> pl.LazyFrame: ...
 
-    def parts(self, name: str) -> Iterator[pl.DataFrame]:
+    def parts(self, name: str) -> Iterator[pl.LazyFrame]:
         """The table, one part at a time."""
 
-    def about(self, name: str, objects: Collection[str]) -> pl.DataFrame:
+    def about(self, name: str, objects: pl.Series) -> pl.LazyFrame:
         """The rows on these objects, without reading the parts that cannot hold them."""
 
-    def write(self, name: str, folder: Path) -> list[Part]:
-        """Write the table into an existing folder, as numbered Parquet files."""
+    def write(self, folder: Path) -> Parts:
+        """Write the parts as Parquet files. `folder` has an empty folder for each table."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,11 +3,15 @@
 import io
 import zlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
+from typing import TypeVar
 
 import polars as pl
+
+Rows = TypeVar("Rows", pl.DataFrame, pl.LazyFrame)
+
+_ROW_GROUP = 2**19  # a usual part is one group, with one dictionary for each column
 
 
 @dataclass(frozen=True)
@@ -21,25 +25,32 @@ class Part:
     def matches(self, content: bytes) -> bool:
         return len(content) == self.size and zlib.crc32(content) == self.crc32
 
-    def may_hold(self, in_order: Sequence[str]) -> Sequence[str]:
+    def may_hold(self, in_order: pl.Series) -> pl.Series:
         """Those of the sorted objects that are within its range."""
         if self.first is None or self.last is None:
-            return []
+            return in_order.clear()
         return in_order[bisect_left(in_order, self.first) : bisect_right(in_order, self.last)]
+
+
+Parts = dict[str, list[Part]]  # of each long table
 
 
 def pack(table: pl.DataFrame, *, ranged: bool = False) -> tuple[Part, bytes]:
     file = io.BytesIO()
-    table.write_parquet(file, compression="lz4", statistics=False)
+    table.write_parquet(file, compression="lz4", statistics=False, row_group_size=_ROW_GROUP)
     content = file.getvalue()
     ends = [str(table["object"].min()), str(table["object"].max())] if ranged and len(table) else []
     return Part(len(table), len(content), zlib.crc32(content), *ends), content
 
 
-def part_file(folder: Path, number: int) -> Path:
-    return folder / f"{number:05}.parquet"
+def part_name(table: str, number: int) -> str:
+    return f"{table}/{number:05}.parquet"
 
 
-def stack(parts: Collection[pl.DataFrame]) -> pl.DataFrame:
+def stack(parts: Iterable[Rows]) -> Rows:
     """Parts may differ in their columns, as only some items have an interval or a known answer."""
     return pl.concat(parts, how="diagonal_relaxed")
+
+
+def is_among(objects: pl.Series) -> pl.Expr:
+    return pl.col("object").is_in(objects.implode())

@@ -27,8 +27,11 @@ class Hearing:
 
 
 def hearings(outcome: Outcome) -> Iterator[Hearing]:
-    tables = (outcome.long.parts(name) for name in ("values", "facts", "claims"))
-    for values, facts, claims in zip(*tables, strict=True):
+    parts = zip(*map(outcome.long.parts, ("values", "facts", "claims")), strict=True)
+    for all_values, all_facts, all_claims in parts:
+        values = all_values.select("value", "status", "sources").collect()
+        facts = all_facts.collect()
+        claims = all_claims.select("source", "weight", "independence", "push").collect()
         if values.is_empty():
             continue
         facts = facts.with_row_index("fact").with_columns(item=pl.struct(outcome.keys).rle_id())
@@ -41,8 +44,7 @@ def hearings(outcome: Outcome) -> Iterator[Hearing]:
             miss=number - pl.col("answer").cast(pl.Float64, strict=False),
         )
         fact = facts.filter(pl.col("sources") > 0).select(pl.col("fact").repeat_by("sources"))
-        kept = claims.select("source", "weight", "independence", "push")
-        yield Hearing(facts, kept.hstack(fact.explode("fact")))
+        yield Hearing(facts, claims.hstack(fact.explode("fact")))
 
 
 def add_up(outcome: Outcome, *counts: Callable[[Hearing], pl.DataFrame]) -> list[pl.DataFrame]:

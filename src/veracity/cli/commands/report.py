@@ -20,7 +20,7 @@ def report(
 ) -> None:
     """Write the whole result as one web page that works offline."""
     import veracity
-    from veracity.result.saved.writing import REPORT
+    from veracity.result.saved.manifest import REPORT
 
     page = page or out / REPORT
     with working():

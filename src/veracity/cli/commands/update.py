@@ -21,8 +21,8 @@ def update(
 ) -> None:
     """Add or revise claims in a saved result. Files are read as before, unless flags say more."""
     import veracity
+    from veracity.result.saved.opening import check_saved
     from veracity.result.saved.replacing import locked
-    from veracity.result.saved.writing import check_saved
 
     flags = given_flags(context, "out", "files")
     unset = {"wide": False, "transposed": False, "header": True}

@@ -11,9 +11,7 @@ from veracity.claims.gold import name_attributes
 from veracity.claims.schema import Attribute
 from veracity.engine import Claims, Shard, Verdict
 from veracity.read import as_text
-from veracity.result.fitted.answers import decide
-from veracity.result.fitted.spelling import choose_spellings
-from veracity.result.fitted.tables import spell_answers
+from veracity.result.fitted.tables import ShardTables
 from veracity.values import ValueType, parse
 from veracity.values.sets import JOINER
 
@@ -27,7 +25,8 @@ _JOINED = pl.col("key").sort().str.join(JOINER)
 
 def answers(verdict: Verdict) -> pl.DataFrame:
     """One row an item: its `value` and `confidence`; the `number` of a measure, or else a `key`."""
-    shard, decided = verdict.shard, decide(verdict)
+    tables = ShardTables(verdict, sources=pl.Series())
+    shard, decided = verdict.shard, tables.answers
     facts = np.flatnonzero(decided.chosen)
     keys = shard.names.values["key"].gather(shard.value[facts])
     chosen = pl.DataFrame({"item": shard.item[facts], "key": keys})
@@ -38,7 +37,7 @@ def answers(verdict: Verdict) -> pl.DataFrame:
     number = np.where(np.isnan(decided.estimate), picked, decided.estimate)
     key = pl.repeat("", shard.n_items, eager=True).scatter(chosen["item"], chosen["key"])
     return _items(shard, np.arange(shard.n_items)).with_columns(
-        value=as_text(spell_answers(verdict, decided, np.append(choose_spellings(shard), -1))),
+        value=as_text(tables.spelled_answers()),
         confidence=decided.confidence,
         key=key.set(pl.Series(measured), None),
         number=pl.Series(np.where(measured, number, np.nan), nan_to_null=True),

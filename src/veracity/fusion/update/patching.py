@@ -10,7 +10,7 @@ from veracity.fusion.setup import Setup
 from veracity.fusion.steps import prepare, run
 from veracity.fusion.update.revision import Revision, with_weights
 from veracity.read import Reading
-from veracity.result.fitted.verdicts import ranked
+from veracity.result.fitted.verdicts import Verdicts, ranked
 from veracity.result.outcome import Outcome
 from veracity.result.saved.patched import Patched
 
@@ -54,6 +54,7 @@ def patch(outcome: Outcome, setup: Setup, reading: Reading, revision: Revision) 
         n_claims=int(sources["claims"].sum()),
         unlearned=outcome.about.unlearned + len(revision.changed),
     )
+    assert isinstance(fresh.long, Verdicts)
     long = Patched(outcome.long, revision.earlier["object"].unique(), fresh.long)
     tables, memory = {**outcome.tables, "sources": sources}, {**outcome.memory, **fresh.memory}
     return setup.stored_in(Outcome(about, outcome.attributes, long, tables, memory), reading)

@@ -44,7 +44,7 @@ class Revision:
         claims, left_out = _as_stored(rows, reading, outcome, hints)
         known = outcome.scan("values").select("object")
         objects = known.join(claims.lazy(), on="object", how="semi").collect()["object"].unique()
-        earlier = stored_rows(outcome, objects.to_list()) if len(objects) else claims.clear()
+        earlier = stored_rows(outcome, objects) if len(objects) else claims.clear()
 
         voices = claims.select(key for key in _VOICE if key in claims.columns)
         replaced = _comparable(earlier.join(voices, on=voices.columns, how="semi"))
@@ -85,11 +85,11 @@ def read_more(data: Any, layout: Layout, earlier: Reading) -> Reading:
     return reading
 
 
-def stored_rows(outcome: Outcome, objects: list[str] | None = None) -> pl.DataFrame:
+def stored_rows(outcome: Outcome, objects: pl.Series | None = None) -> pl.DataFrame:
     """The result's claims as rows of input: all of them, or those on these objects."""
 
     def read(name: str) -> pl.LazyFrame:
-        return outcome.scan(name) if objects is None else outcome.long.about(name, objects).lazy()
+        return outcome.scan(name) if objects is None else outcome.long.about(name, objects)
 
     originals = read("originals").collect()
     plain = read("claims").select(*outcome.keys, "source", value="spelling")

@@ -20,9 +20,10 @@ from veracity.progress import announce
 from veracity.read import Layout, Reading, as_text
 from veracity.read.shapes.records import with_near_keys
 from veracity.result.outcome import Outcome
-from veracity.result.saved import writing as store
 from veracity.result.saved.manifest import Manifest
+from veracity.result.saved.opening import check_saved, open_saved
 from veracity.result.saved.replacing import locked
+from veracity.result.saved.writing import check_destination, save
 from veracity.values import ValueType
 
 _PADDED = "padded_objects"
@@ -33,14 +34,12 @@ def update(out: str | os.PathLike[str], data: Any = None, **options: Any) -> Res
 
     While another process writes to `out` this waits, and then builds on what that one wrote.
     """
-    store.check_saved(out)
+    check_saved(out)
     with locked(Path(out)):
-        earlier = store.open_saved(out)
+        earlier, format = open_saved(out), Manifest.read(Path(out)).format
+        check_destination(out, format, inputs=[data, *options.values()])
         outcome = refresh(earlier, data, **options)
-        if outcome is earlier:
-            return Result(earlier)
-        store.save(outcome, out, Manifest.read(Path(out)).format)
-        return Result(store.open_saved(out))
+        return Result(earlier if outcome is earlier else save(outcome, out, format))
 
 
 def refresh(

@@ -25,9 +25,11 @@ def explain_items(outcome: Outcome, values: pl.DataFrame) -> list[Item]:
     """One explanation for each of these rows of the table of values."""
     if values.is_empty():
         return []
-    keys, objects = outcome.keys, set(values["object"])
+    keys, objects = outcome.keys, values["object"].unique()
     facts, claims = (
-        outcome.long.about(name, objects).join(values, on=keys, how="semi", maintain_order="left")
+        outcome.long.about(name, objects)
+        .join(values.lazy(), on=keys, how="semi", maintain_order="left")
+        .collect()
         for name in ("facts", "claims")
     )
     sources = outcome.tables["sources"].select("source", "trust")

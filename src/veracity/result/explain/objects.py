@@ -43,7 +43,7 @@ class Explanation:
 
 def explain_object(outcome: Outcome, name: Any, attribute: str | None = None) -> Explanation:
     name = as_name(name)
-    values = outcome.long.about("values", [name])
+    values = outcome.long.about("values", pl.Series([name])).collect()
     if values.is_empty():
         raise not_found("object", name, outcome.scan("values"))
     if attribute is not None:

@@ -1,13 +1,13 @@
 """The long tables of a result, made for one shard at a time."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from veracity.claims.arrays import Array, PerFact, take
+from veracity.claims.arrays import Array, Flags, PerFact, take
 from veracity.claims.shard import Shard
 from veracity.engine import Verdict
 from veracity.read import as_text
@@ -15,79 +15,128 @@ from veracity.result.fitted.answers import Answers, Status, decide
 from veracity.result.fitted.spelling import choose_spellings, spelled
 from veracity.values import ValueType
 
+LONG_TABLES = ("values", "facts", "claims", "originals")
+
 _STATUS_NAMES = pl.Series([status.name.lower() for status in Status])
 _ESTIMATE_DIGITS = 12
 
 
-def values_table(verdict: Verdict) -> pl.DataFrame:
-    """One row an item."""
-    shard, answers = verdict.shard, decide(verdict)
-    spelling = np.append(choose_spellings(shard, verdict.push), -1)
-    givers = np.append(shard.claims_per_fact, 0)
-    leading = shard.is_best(shard.unweighted.votes)
-    overruled = (shard.item_sum(leading & answers.chosen) == 0) & np.isnan(answers.estimate)
-    columns: dict[str, Any] = {
-        **item_keys(shard, np.arange(shard.n_items)),
-        "value": spell_answers(verdict, answers, spelling),
-        "confidence": answers.confidence,
-        "status": _STATUS_NAMES.gather(answers.status),
-        "sources": answers.sources,
-        "support": givers[answers.fact].astype(np.int32),
-        "overruled": spelled(shard, spelling[np.where(overruled, shard.first_where(leading), -1)]),
-    }
-    if (estimate := verdict.estimate) and estimate.low is not None and estimate.high is not None:
-        for name, bound in (("low", estimate.low), ("high", estimate.high)):
-            bound = np.where(shard.known, answers.estimate, bound)
-            columns[name] = pl.Series(bound, nan_to_null=True)
-    for name, column in verdict.columns.items():
-        columns[name] = pl.Series(column, nan_to_null=True)
-    return pl.DataFrame(columns)
+class ShardTables:
+    """Each method named in `LONG_TABLES` makes that table. What they share is worked out once."""
 
+    def __init__(self, verdict: Verdict, sources: pl.Series) -> None:
+        self.verdict, self.shard, self.sources = verdict, verdict.shard, sources
 
-def facts_table(verdict: Verdict) -> pl.DataFrame:
-    """One row a fact."""
-    shard, answers = verdict.shard, decide(verdict)
-    columns = {
-        **item_keys(shard, shard.item),
-        "value": spelled(shard, choose_spellings(shard, verdict.push)),
-        "confidence": answers.fact_confidence,
-        "chosen": answers.chosen,
-        "sources": shard.claims_per_fact,
-        "score": verdict.ranking,
-    }
-    measures = shard.schema.of_type(ValueType.MEASURE)
-    sparse = {}
-    if measures.any():
-        sparse["number"] = np.where(shard.spread(measures[shard.attribute]), shard.number, np.nan)
-    if shard.known.any():
-        sparse["model_confidence"] = np.where(shard.spread(shard.known), verdict.confidence, np.nan)
-    return pl.DataFrame(columns).with_columns(pl.DataFrame(sparse, nan_to_null=True).get_columns())
+    def make(self, name: str) -> pl.DataFrame:
+        table: pl.DataFrame = getattr(self, name)()
+        return table
 
+    @cached_property
+    def answers(self) -> Answers:
+        return decide(self.verdict)
 
-def claims_table(verdict: Verdict, sources: pl.Series) -> pl.DataFrame:
-    """One row a claim that counted. `value` is its fact's, and `spelling` the source's own."""
-    shard = verdict.shard
+    @cached_property
+    def spelling(self) -> pl.Series:
+        """For each fact."""
+        return spelled(self.shard, choose_spellings(self.shard, self.verdict.push))
 
-    def or_ones(column: Array | None) -> Array:
-        return np.ones(shard.n_claims) if column is None else column
-
-    weight = or_ones(shard.weight)
-    return pl.DataFrame(
-        {
-            **item_keys(shard, shard.claim_item),
-            "source": sources.gather(shard.source),
-            "value": spelled(shard, choose_spellings(shard, verdict.push)).gather(shard.fact),
-            "spelling": shard.names.spellings.gather(shard.spelling),
-            **({} if shard.time is None else {"time": shard.time}),
-            "weight": weight,
-            "independence": or_ones(verdict.independence),
-            "push": weight * or_ones(verdict.push),
+    def values(self) -> pl.DataFrame:
+        """One row an item."""
+        verdict, shard, answers = self.verdict, self.shard, self.answers
+        leading = shard.is_best(shard.unweighted.votes)
+        overruled = (shard.item_sum(leading & answers.chosen) == 0) & np.isnan(answers.estimate)
+        columns: dict[str, Any] = {
+            **item_keys(shard, np.arange(shard.n_items)),
+            "value": self.spelled_answers(),
+            "confidence": answers.confidence,
+            "status": _STATUS_NAMES.gather(answers.status),
+            "sources": answers.sources,
+            "support": np.append(shard.claims_per_fact, 0)[answers.fact].astype(np.int32),
+            "overruled": self._spelled(np.where(overruled, shard.first_where(leading), -1)),
         }
-    )
+        estimate = verdict.estimate
+        if estimate and estimate.low is not None and estimate.high is not None:
+            for name, bound in (("low", estimate.low), ("high", estimate.high)):
+                bound = np.where(shard.known, answers.estimate, bound)
+                columns[name] = pl.Series(bound, nan_to_null=True)
+        for name, column in verdict.columns.items():
+            columns[name] = pl.Series(column, nan_to_null=True)
+        return pl.DataFrame(columns)
+
+    def facts(self) -> pl.DataFrame:
+        """One row a fact."""
+        verdict, shard = self.verdict, self.shard
+
+        def only(items: Flags, column: PerFact) -> pl.Series:
+            return pl.Series(np.where(shard.spread(items), column, np.nan), nan_to_null=True)
+
+        columns = {
+            **item_keys(shard, shard.item),
+            "value": self.spelling,
+            "confidence": self.answers.fact_confidence,
+            "chosen": self.answers.chosen,
+            "sources": shard.claims_per_fact,
+            "score": verdict.ranking,
+        }
+        if (measures := shard.schema.of_type(ValueType.MEASURE)).any():
+            columns["number"] = only(measures[shard.attribute], shard.number)
+        if shard.known.any():
+            columns["model_confidence"] = only(shard.known, verdict.confidence)
+        return pl.DataFrame(columns)
+
+    def claims(self) -> pl.DataFrame:
+        """One row a claim that counted. `value` is its fact's, and `spelling` the source's own."""
+        verdict, shard = self.verdict, self.shard
+
+        def or_ones(column: Array | None) -> Array:
+            return np.ones(shard.n_claims) if column is None else column
+
+        weight = or_ones(shard.weight)
+        return pl.DataFrame(
+            {
+                **item_keys(shard, shard.claim_item),
+                "source": _gather(self.sources, shard.source),
+                "value": _gather(self.spelling, shard.fact),
+                "spelling": _gather(shard.names.spellings, shard.spelling),
+                **({} if shard.time is None else {"time": shard.time}),
+                "weight": weight,
+                "independence": or_ones(verdict.independence),
+                "push": weight * or_ones(verdict.push),
+            }
+        )
+
+    def originals(self) -> pl.DataFrame:
+        """The input rows, where `claims` cannot give them back."""
+        if self.verdict.original is None:
+            return pl.DataFrame(schema={"object": pl.String})
+        return given_rows(self.verdict.original, self.sources)
+
+    def spelled_answers(self) -> pl.Series:
+        """In the claims' own type; as floats if all are estimates; as text if kinds are mixed."""
+        verdict, shard, answers = self.verdict, self.shard, self.answers
+        value = self._spelled(answers.fact)
+        if verdict.chosen is not None and (shard.item_sum(answers.chosen) > 1).any():
+            facts = np.flatnonzero(answers.chosen)
+            truths = {"item": shard.item[facts], "value": as_text(self._spelled(facts))}
+            joined = pl.DataFrame(truths).group_by("item").agg(pl.col("value").str.join("; "))
+            value = as_text(value).scatter(joined["item"], joined["value"])
+        if verdict.merged is not None:
+            value = verdict.merged.fill_null(as_text(value))
+        if verdict.estimate is None:
+            return value
+        estimate = pl.Series(answers.estimate, nan_to_null=True).round_sig_figs(_ESTIMATE_DIGITS)
+        if shard.schema.of_type(ValueType.MEASURE).all():  # a strategy may have chosen a fact
+            picked = np.append(shard.number, np.nan)[answers.fact]
+            return estimate.fill_null(pl.Series(picked, nan_to_null=True))
+        return as_text(estimate).fill_null(as_text(value))
+
+    def _spelled(self, facts: Array) -> pl.Series:
+        """Null for -1."""
+        return self.spelling.gather(pl.Series(facts).cast(pl.UInt32, strict=False))
 
 
 def with_original(verdict: Verdict, given: Shard) -> Verdict:
-    """Keep the given claims, unless `claims_table` holds them with nothing lost."""
+    """Keep the given claims, unless the table of claims holds them with nothing lost."""
     judged = verdict.shard
     plain = (
         given.time is None
@@ -96,12 +145,6 @@ def with_original(verdict: Verdict, given: Shard) -> Verdict:
         and np.array_equal(given.spelling, judged.spelling)
     )
     return verdict if plain else replace(verdict, original=given)
-
-
-def originals_table(verdict: Verdict, sources: pl.Series) -> pl.DataFrame:
-    if verdict.original is None:
-        return pl.DataFrame(schema={"object": pl.String})
-    return given_rows(verdict.original, sources)
 
 
 def given_rows(shard: Shard, sources: pl.Series) -> pl.DataFrame:
@@ -119,40 +162,14 @@ def given_rows(shard: Shard, sources: pl.Series) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-LONG_TABLES: dict[str, Callable[[Verdict, pl.Series], pl.DataFrame]] = {
-    "values": lambda verdict, _: values_table(verdict),
-    "facts": lambda verdict, _: facts_table(verdict),
-    "claims": claims_table,
-    "originals": originals_table,
-}
-
-
 def item_keys(shard: Shard, items: Array) -> dict[str, pl.Series]:
-    keys = {"object": shard.names.objects.gather(take(shard.object, items))}
+    keys = {"object": _gather(shard.names.objects, take(shard.object, items))}
     names = [attribute.name for attribute in shard.schema.attributes]
     if names != [""]:
-        keys["attribute"] = pl.Series(names).gather(take(shard.attribute, items))
+        keys["attribute"] = _gather(pl.Series(names), take(shard.attribute, items))
     return keys
 
 
-def spell_answers(verdict: Verdict, answers: Answers, spelling: PerFact) -> pl.Series:
-    """In the claims' own type; as floats if all are estimates; as text if kinds are mixed."""
-    shard = verdict.shard
-    value = spelled(shard, spelling[answers.fact])
-    if verdict.chosen is not None and (shard.item_sum(answers.chosen) > 1).any():
-        facts = np.flatnonzero(answers.chosen)
-        truths = pl.DataFrame(
-            {"item": shard.item[facts], "value": as_text(spelled(shard, spelling[facts]))}
-        )
-        joined = truths.group_by("item").agg(pl.col("value").str.join("; "))
-        value = as_text(value).scatter(joined["item"], joined["value"])
-    if verdict.merged is not None:
-        value = verdict.merged.fill_null(as_text(value))
-    if verdict.estimate is None:
-        return value
-    estimate = pl.Series(answers.estimate, nan_to_null=True).round_sig_figs(_ESTIMATE_DIGITS)
-    if shard.schema.of_type(ValueType.MEASURE).all():  # a strategy may have chosen a fact
-        return estimate.fill_null(
-            pl.Series(np.append(shard.number, np.nan)[answers.fact], nan_to_null=True)
-        )
-    return as_text(estimate).fill_null(as_text(value))
+def _gather(names: pl.Series, codes: Array) -> pl.Series:
+    # Signed codes would be checked for negative ones, and copied.
+    return names.gather(pl.Series(codes.astype(np.uint32)))

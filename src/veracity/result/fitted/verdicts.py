@@ -10,9 +10,9 @@ import polars as pl
 from veracity.claims.pool import Pool
 from veracity.claims.schema import Census
 from veracity.engine import Fit, Verdict
-from veracity.result.fitted.tables import LONG_TABLES
+from veracity.result.fitted.tables import LONG_TABLES, ShardTables
 from veracity.result.outcome import About, Outcome
-from veracity.result.parts import Part, pack, part_file, stack
+from veracity.result.parts import Part, Parts, is_among, pack, part_name, stack
 
 _DEPENDENCE = {
     "source": pl.String,
@@ -60,41 +60,56 @@ class Verdicts:
 
     def scan(self, name: str) -> pl.LazyFrame:
         if name not in self.made:
-            self.made[name] = stack(list(self.parts(name)))
+            self.made[name] = stack(self.verdicts.collect(_make, name, self.sources))
         return self.made[name].lazy()
 
-    def parts(self, name: str) -> Iterator[pl.DataFrame]:
-        return self.verdicts.stream(LONG_TABLES[name], self.sources)
+    def parts(self, name: str) -> Iterator[pl.LazyFrame]:
+        return (part.lazy() for part in self.verdicts.stream(_make, name, self.sources))
 
-    def about(self, name: str, objects: Collection[str]) -> pl.DataFrame:
-        found = self.verdicts.collect(_rows_about, name, self.sources, list(objects))
-        return stack([rows for rows in found if rows is not None] or [pl.DataFrame()])
-
-    def write(self, name: str, folder: Path) -> list[Part]:
-        place = folder.absolute()
-        parts: list[Part] = []
+    def about(self, name: str, objects: pl.Series) -> pl.LazyFrame:
         numbers = self.verdicts.numbers()
-        for part, content in self.verdicts.stream(_write_part, numbers, name, self.sources, place):
-            if content is not None:
-                part_file(folder, len(parts)).write_bytes(content)
-            parts.append(part)
+        found = self.verdicts.collect(_rows_about, numbers, name, self.sources, objects)
+        return stack(rows for rows in found if rows is not None).lazy()
+
+    def write(self, folder: Path, first: int = 0) -> Parts:
+        """The files are numbered from `first`."""
+        parts: Parts = {name: [] for name in LONG_TABLES}
+        numbers = self.verdicts.numbers()
+        for own, unwritten in self.verdicts.stream(_write, numbers, first, self.sources, folder):
+            _write_files(unwritten)
+            for name, part in own.items():
+                parts[name].append(part)
         return parts
 
 
+def _make(verdict: Verdict, name: str, sources: pl.Series) -> pl.DataFrame:
+    return ShardTables(verdict, sources).make(name)
+
+
 def _rows_about(
-    verdict: Verdict, name: str, sources: pl.Series, objects: list[str]
+    verdict: Verdict, number: int, name: str, sources: pl.Series, objects: pl.Series
 ) -> pl.DataFrame | None:
-    if not verdict.shard.names.objects.gather(verdict.shard.object).is_in(objects).any():
+    """The first shard always answers, so that the columns are known."""
+    own = verdict.shard.names.objects.gather(verdict.shard.object)
+    if number and not own.is_in(objects.implode()).any():
         return None
-    return LONG_TABLES[name](verdict, sources).filter(pl.col("object").is_in(objects))
+    return _make(verdict, name, sources).filter(is_among(objects))
 
 
-def _write_part(
-    verdict: Verdict, number: int, name: str, sources: pl.Series, folder: Path
-) -> tuple[Part, bytes | None]:
-    """Write one shard's rows. A worker that cannot reach the folder hands the file back instead."""
-    part, content = pack(LONG_TABLES[name](verdict, sources), ranged=True)
+def _write(
+    verdict: Verdict, number: int, first: int, sources: pl.Series, folder: Path
+) -> tuple[dict[str, Part], dict[Path, bytes]]:
+    """Write one shard's rows. A worker that cannot reach the folder hands the files back."""
+    tables, parts, files = ShardTables(verdict, sources), {}, {}
+    for name in LONG_TABLES:
+        file = folder / part_name(name, first + number)
+        parts[name], files[file] = pack(tables.make(name), ranged=True)
     if not os.access(folder, os.W_OK):
-        return part, content
-    part_file(folder, number).write_bytes(content)
-    return part, None
+        return parts, files
+    _write_files(files)
+    return parts, {}
+
+
+def _write_files(files: dict[Path, bytes]) -> None:
+    for file, content in files.items():
+        file.write_bytes(content)

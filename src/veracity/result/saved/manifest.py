@@ -10,13 +10,14 @@ from typing import Any, TypeVar
 
 from veracity.errors import InputError
 from veracity.result.outcome import About
-from veracity.result.parts import Part
+from veracity.result.parts import Part, Parts
 from veracity.values import Typing
 
 T = TypeVar("T")
 
 FORMAT_VERSION = 1
-MANIFEST = "veracity.json"
+MANIFEST, DATA, REPORT = "veracity.json", "data", "report.html"
+LABELS, SUPERSEDED = "labels.parquet", "superseded.parquet"  # in DATA
 
 _TABLE_NAME = re.compile(r"\w[\w-]*")
 
@@ -36,7 +37,7 @@ class Manifest:
     attributes: list[Listed]
     format: str  # of the tables for people
     labels: Part
-    long: dict[str, list[Part]]
+    long: Parts
     tables: dict[str, Part]
     memory: dict[str, Part]
     superseded: Part | None = None

@@ -1,112 +1,135 @@
-"""Read the files of a saved result. Each is checked against the manifest before it is used."""
+"""Read a saved result. Each file is checked against the manifest before it is used."""
 
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import polars as pl
 
-from veracity.result.parts import Part, part_file, stack
-from veracity.result.saved.manifest import damaged
+from veracity.claims.schema import Attribute
+from veracity.errors import InputError
+from veracity.result.outcome import Outcome
+from veracity.result.parts import Part, Parts, is_among, part_name, stack
+from veracity.result.saved.manifest import DATA, LABELS, MANIFEST, SUPERSEDED, Manifest, damaged
+from veracity.result.saved.replacing import link_or_copy
 
-DATA = "data"
+_CHANGED = "was cut short or changed (if a later run replaced the folder, open it again)"
 
-Rows = TypeVar("Rows", pl.DataFrame, pl.LazyFrame)
+
+def check_saved(path: str | os.PathLike[str]) -> None:
+    folder = Path(path)
+    if not (folder / MANIFEST).is_file():
+        cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        raise InputError(
+            f"{path} is not a veracity result: {cause}. Give the folder that veracity fuse wrote."
+        )
+
+
+def open_saved(path: str | os.PathLike[str]) -> Outcome:
+    check_saved(path)
+    folder = Path(path).absolute()
+    manifest = Manifest.read(folder)
+    stored = Stored(folder, manifest.long)
+    stored.identities()  # notices a missing or cut file at once, without reading any
+    if manifest.superseded:
+        stored = replace(stored, superseded=stored.read(SUPERSEDED, manifest.superseded))
+    tables, memory = (
+        {name: stored.read(f"{kind}/{name}.parquet", part) for name, part in parts.items()}
+        for kind, parts in (("tables", manifest.tables), ("memory", manifest.memory))
+    )
+    labels = stored.read(LABELS, manifest.labels)
+    return Outcome(manifest.about, tuple(_attributes(manifest, labels)), stored, tables, memory)
+
+
+def _attributes(manifest: Manifest, labels: pl.DataFrame) -> Iterator[Attribute]:
+    start = 0
+    for each in manifest.attributes:
+        yield Attribute(each.name, each.typing, labels.slice(start, each.labels))
+        start += each.labels
 
 
 @dataclass(frozen=True, eq=False)
 class Stored:
-    """Long tables in a saved result."""
+    """Long tables in a saved result. Files are named from its folder of data."""
 
     folder: Path
-    listed: Mapping[str, list[Part]]
+    listed: Parts
     superseded: pl.DataFrame | None = None
-    checked: dict[Path, tuple[int, int, int]] = field(default_factory=dict)
+    checked: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """The identity that each file had when it was found whole."""
 
     @property
     def names(self) -> Collection[str]:
         return self.listed
 
     def scan(self, name: str) -> pl.LazyFrame:
-        scans = []
-        for file, part in self._files(name):
-            if self.checked.get(file) != (state := self._state(file, part)):
-                self.read(file, part, rows=0)
-                self.checked[file] = state
-            scan = pl.scan_parquet(file, glob=False, hive_partitioning=False)
-            scans.append(self._current(scan, file))
-        return pl.concat(scans, how="diagonal_relaxed")
+        return stack(self.parts(name))
 
-    def parts(self, name: str) -> Iterator[pl.DataFrame]:
-        return (self._current(self.read(file, part), file) for file, part in self._files(name))
+    def parts(self, name: str) -> Iterator[pl.LazyFrame]:
+        return (self._current(name, number) for number in range(len(self.listed[name])))
 
-    def about(self, name: str, objects: Collection[str]) -> pl.DataFrame:
-        in_order, found = sorted(objects), []
-        for file, part in self._files(name):
-            if own := part.may_hold(in_order):
-                rows = self.read(file, part).filter(pl.col("object").is_in(own))
-                found.append(self._current(rows, file))
-        return stack(found or [pl.DataFrame()])
+    def about(self, name: str, objects: pl.Series) -> pl.LazyFrame:
+        in_order = objects.sort()
+        found = [
+            self._current(name, number).filter(is_among(own))
+            for number, part in enumerate(self.listed[name])
+            if len(own := part.may_hold(in_order))
+        ]
+        return stack(found) if found else self._current(name, 0).clear()
 
-    def write(self, name: str, folder: Path) -> list[Part]:
-        for file, part in self._files(name):
-            (folder / file.name).write_bytes(self._content(file, part))
-        return self.listed[name]
+    def write(self, folder: Path, *, share: bool = False) -> Parts:
+        """With `share`, the copies are the same files, where the disk has links."""
+        for file, part in self._files():
+            if share:
+                link_or_copy(self._checked(file, part), folder / file)
+            else:
+                (folder / file).write_bytes(self._checked(file, part).read_bytes())
+        return self.listed
 
-    def link(self, name: str, folder: Path) -> list[Part]:
-        """As `write`, but sharing the files where the disk can."""
-        for file, part in self._files(name):
-            content = self._content(file, part)
+    def identities(self) -> dict[str, tuple[int, int]]:
+        return {file: self._identity(file, part) for file, part in self._files()}
+
+    def read(self, file: str, part: Part) -> pl.DataFrame:
+        return self._scan(file, part).collect()
+
+    def _current(self, name: str, number: int) -> pl.LazyFrame:
+        rows = self._scan(part_name(name, number), self.listed[name][number])
+        void = self._void.get((number,))
+        return rows if void is None else rows.filter(~is_among(void["object"]))
+
+    @cached_property
+    def _void(self) -> dict[tuple[int, ...], pl.DataFrame]:
+        return {} if self.superseded is None else self.superseded.partition_by("part", as_dict=True)
+
+    def _files(self) -> Iterator[tuple[str, Part]]:
+        for name, parts in self.listed.items():
+            yield from ((part_name(name, number), part) for number, part in enumerate(parts))
+
+    def _scan(self, file: str, part: Part) -> pl.LazyFrame:
+        return pl.scan_parquet(self._checked(file, part), glob=False, hive_partitioning=False)
+
+    def _checked(self, file: str, part: Part) -> Path:
+        path, identity = self.folder / DATA / file, self._identity(file, part)
+        if self.checked.get(file) != identity:
             try:
-                (folder / file.name).hardlink_to(file)
-            except OSError:
-                (folder / file.name).write_bytes(content)
-        return self.listed[name]
+                content = path.read_bytes()
+            except OSError as error:
+                raise self._damaged(file, f"cannot be read ({error.strerror})") from error
+            if not part.matches(content):
+                raise self._damaged(file, _CHANGED)
+            self.checked[file] = identity
+        return path
 
-    def check_complete(self) -> None:
-        """Notice a missing or cut file at once, without reading any."""
-        for name in self.listed:
-            for file, part in self._files(name):
-                self._state(file, part)
-
-    def read(self, file: Path, part: Part, rows: int | None = None) -> pl.DataFrame:
+    def _identity(self, file: str, part: Part) -> tuple[int, int]:
         try:
-            return pl.read_parquet(self._content(file, part), n_rows=rows)
-        except pl.exceptions.PolarsError as error:
-            raise self._damaged(file, "is not a Parquet file") from error
-
-    def _current(self, rows: Rows, file: Path) -> Rows:
-        if self.superseded is None:
-            return rows
-        void = self.superseded.filter(part=int(file.stem))["object"]
-        return rows.filter(~pl.col("object").is_in(void.implode())) if len(void) else rows
-
-    def _files(self, name: str) -> list[tuple[Path, Part]]:
-        place = self.folder / DATA / name
-        return [(part_file(place, number), part) for number, part in enumerate(self.listed[name])]
-
-    def _content(self, file: Path, part: Part) -> bytes:
-        self._state(file, part)
-        try:
-            content = file.read_bytes()
-        except OSError as error:
-            raise self._damaged(file, f"cannot be read ({error.strerror})") from error
-        if not part.matches(content):
-            raise self._damaged(file, _CHANGED)
-        return content
-
-    def _state(self, file: Path, part: Part) -> tuple[int, int, int]:
-        try:
-            found = file.stat()
+            found = (self.folder / DATA / file).stat()
         except OSError as error:
             raise self._damaged(file, "is missing") from error
         if found.st_size != part.size:
             raise self._damaged(file, _CHANGED)
-        return found.st_ino, found.st_mtime_ns, found.st_ctime_ns
+        return found.st_ino, found.st_mtime_ns
 
-    def _damaged(self, file: Path, cause: str) -> Exception:
-        return damaged(self.folder, f"{file.relative_to(self.folder).as_posix()} {cause}")
-
-
-_CHANGED = "was cut short or changed (if a later run replaced the folder, open it again)"
+    def _damaged(self, file: str, cause: str) -> InputError:
+        return damaged(self.folder, f"{DATA}/{file} {cause}")

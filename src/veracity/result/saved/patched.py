@@ -2,14 +2,17 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from veracity.result.outcome import LongTables
-from veracity.result.parts import Part, pack, part_file, stack
+from veracity.result.parts import Parts, is_among, stack
 from veracity.result.saved.opening import Stored
+
+if TYPE_CHECKING:
+    from veracity.result.fitted.verdicts import Verdicts
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +21,7 @@ class Patched:
 
     base: LongTables
     dropped: pl.Series
-    patch: LongTables
+    patch: "Verdicts"
 
     @property
     def names(self) -> Collection[str]:
@@ -28,33 +31,35 @@ class Patched:
     def superseded(self) -> pl.DataFrame | None:
         if self.dropped.is_empty():
             return self.base.superseded
-        parts = enumerate(self.base.parts("values"))
-        places = pl.concat(part.select("object", part=number) for number, part in parts)
-        void = places.filter(self._is_dropped).unique(maintain_order=True)
+        void = pl.concat(
+            part.filter(is_among(self.dropped)).select(pl.col("object").unique(), part=number)
+            for number, part in enumerate(self.base.parts("values"))
+        )
+        void = void.sort("part", "object").collect()
         return void if (earlier := self.base.superseded) is None else pl.concat([earlier, void])
 
     def scan(self, name: str) -> pl.LazyFrame:
-        kept = self.base.scan(name).filter(~self._is_dropped)
-        return pl.concat([kept, self.patch.scan(name)], how="diagonal_relaxed")
+        return stack([self._kept(self.base.scan(name)), self.patch.scan(name)])
 
-    def parts(self, name: str) -> Iterator[pl.DataFrame]:
-        yield from (part.filter(~self._is_dropped) for part in self.base.parts(name))
+    def parts(self, name: str) -> Iterator[pl.LazyFrame]:
+        yield from map(self._kept, self.base.parts(name))
         yield from self.patch.parts(name)
 
-    def about(self, name: str, objects: Collection[str]) -> pl.DataFrame:
-        kept = self.base.about(name, set(objects).difference(self.dropped))
-        return stack([kept, self.patch.about(name, objects)])
+    def about(self, name: str, objects: pl.Series) -> pl.LazyFrame:
+        return stack([self._kept(self.base.about(name, objects)), self.patch.about(name, objects)])
 
-    def write(self, name: str, folder: Path) -> list[Part]:
+    def write(self, folder: Path) -> Parts:
         """The earlier files stay as they are; `superseded` tells which of their rows are void."""
         base = self.base
-        parts = list((base.link if isinstance(base, Stored) else base.write)(name, folder))
-        for table in self.patch.parts(name):
-            part, content = pack(table, ranged=True)
-            part_file(folder, len(parts)).write_bytes(content)
-            parts.append(part)
-        return parts
+        parts = base.write(folder, share=True) if isinstance(base, Stored) else base.write(folder)
+        added = self.patch.write(folder, first=len(parts["values"]))
+        return {name: [*parts[name], *added[name]] for name in parts}
 
-    @cached_property
-    def _is_dropped(self) -> pl.Expr:
-        return pl.col("object").is_in(self.dropped.implode())
+    def rests_on(self, folder: Path) -> bool:
+        """Whether these are changes to the tables that were saved in `folder`."""
+        if isinstance(self.base, Patched):
+            return self.base.rests_on(folder)
+        return isinstance(self.base, Stored) and self.base.folder.resolve() == folder.resolve()
+
+    def _kept(self, rows: pl.LazyFrame) -> pl.LazyFrame:
+        return rows.filter(~is_among(self.dropped))

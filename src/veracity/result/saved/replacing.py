@@ -1,11 +1,13 @@
 """Replace a folder in one step, so that a failure or a kill leaves the old one or the new one."""
 
 import ctypes
+import errno
 import glob
 import os
 import shutil
+import stat
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -48,10 +50,10 @@ def locked(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def replacing_folder(path: Path, own: Collection[str]) -> Iterator[Path]:
+def replacing_folder(path: Path, own: Collection[Path]) -> Iterator[Path]:
     """Yield an empty folder, and put it in the place of `path` when all went well.
 
-    Whatever `path` holds apart from the names in `own` is the user's, and is carried over.
+    Whatever `path` holds apart from the files in `own` is the user's, and stays.
     Call it while `locked`.
     """
     target = Path(os.path.realpath(path))
@@ -59,10 +61,10 @@ def replacing_folder(path: Path, own: Collection[str]) -> Iterator[Path]:
     try:
         draft.mkdir(parents=True)
         yield draft
-        _flush(draft)
+        new = [file.relative_to(draft) for file in draft.rglob("*") if file.is_file()]
+        _flush(draft / name for name in new)
         if target.exists():
-            _carry_over(target, draft, own)
-            _exchange(draft, target)
+            _replace(target, draft, own, new)
         else:
             draft.rename(target)
     except VeracityError as error:
@@ -74,39 +76,66 @@ def replacing_folder(path: Path, own: Collection[str]) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def link_or_copy(file: Path, copy: Path) -> None:
+    try:
+        os.link(file, copy, follow_symlinks=False)
+    except (OSError, NotImplementedError):
+        shutil.copy2(file, copy, follow_symlinks=False)
+
+
 def _unwritable(path: Path, error: Exception) -> OutputError:
     cause = getattr(error, "strerror", None) or error
     return OutputError(f"{path} cannot be written: {cause}. Choose another place.")
 
 
-def _flush(folder: Path) -> None:
-    for file in folder.rglob("*"):
-        if file.is_file():
-            with file.open("rb+") as opened:
-                os.fsync(opened.fileno())
+def _flush(files: Iterable[Path]) -> None:
+    for file in files:
+        with file.open("rb+") as opened:
+            os.fsync(opened.fileno())
 
 
-def _carry_over(old: Path, new: Path, own: Collection[str]) -> None:
-    shutil.copymode(old, new)
+def _replace(target: Path, draft: Path, own: Collection[Path], new: list[Path]) -> None:
+    """The draft stands in for the folder while that gets the new files, and then they swap back.
+
+    So the folder stays the one that a shell may stand in, with its owner and rights.
+    """
+    if not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    _carry_over(target, draft, own)
+    if not _swap(draft, target):
+        _swap_by_renames(draft, target)
+        return
+    with suppress(OSError):  # the stand-in is whole, and may stay
+        for file in own:
+            (draft / file.relative_to(target)).unlink(missing_ok=True)
+        for name in new:
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            os.link(target / name, draft / name)
+        _swap(draft, target)
+
+
+def _carry_over(old: Path, new: Path, own: Collection[Path]) -> None:
+    new.mkdir(exist_ok=True)
+    new.chmod(old.stat().st_mode | stat.S_IRWXU)
     for entry in old.iterdir():
-        if entry.name in own:
-            continue
         copy = new / entry.name
-        if copy.exists():
-            raise OutputError(f"{entry} is not part of the result and would be lost. Move it.")
         if entry.is_dir() and not entry.is_symlink():
-            shutil.copytree(entry, copy, symlinks=True)
-        else:
-            shutil.copy2(entry, copy, follow_symlinks=False)
+            _carry_over(entry, copy, own)
+        elif entry not in own:
+            if copy.exists():
+                raise OutputError(f"{entry} is not part of the result and would be lost. Move it.")
+            link_or_copy(entry, copy)
 
 
-def _exchange(one: Path, other: Path) -> None:
-    """Swap two folders: at once where the system can, and otherwise by three renames."""
-    names = os.fsencode(one), os.fsencode(other)
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "renameat2"):
-        at_cwd, rename_exchange = -100, 2
-        if libc.renameat2(at_cwd, names[0], at_cwd, names[1], rename_exchange) == 0:
-            return
+def _swap(one: Path, other: Path) -> bool:
+    """In one step, if the system can."""
+    if sys.platform != "linux" or not hasattr(libc := ctypes.CDLL(None), "renameat2"):
+        return False
+    at_cwd, exchange = -100, 2
+    return not libc.renameat2(at_cwd, os.fsencode(one), at_cwd, os.fsencode(other), exchange)
+
+
+def _swap_by_renames(one: Path, other: Path) -> None:
     aside = one.with_suffix(".old")
     other.rename(aside)
     try:

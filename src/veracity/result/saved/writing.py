@@ -1,99 +1,103 @@
-"""The saved result: a folder of tables for people, and Parquet and JSON for veracity."""
+"""Save a result, in the place of an earlier one and of nothing else."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from veracity.claims.schema import Attribute
 from veracity.errors import InputError, OptionError, OutputError
 from veracity.progress import announce
 from veracity.result.outcome import Outcome
 from veracity.result.parts import Part, pack
 from veracity.result.records import golden_records
-from veracity.result.saved.manifest import MANIFEST, Listed, Manifest
-from veracity.result.saved.opening import DATA, Stored
+from veracity.result.saved.manifest import (
+    DATA,
+    LABELS,
+    MANIFEST,
+    REPORT,
+    SUPERSEDED,
+    Listed,
+    Manifest,
+)
+from veracity.result.saved.opening import Stored
 from veracity.result.saved.replacing import locked, replacing_folder
 from veracity.write import write_table
 from veracity.write.workbook import MAX_ROWS
 
 FORMATS = ("csv", "parquet", "xlsx")
-REPORT = "report.html"
 
-_LABELS = "labels.parquet"
-_SUPERSEDED = "superseded.parquet"
+_DATA_FILES = (
+    LABELS,
+    SUPERSEDED,
+    "tables/*.parquet",
+    "memory/*.parquet",
+    f"*/{'[0-9]' * 5}.parquet",
+)
 
 
-def check_destination(path: str | os.PathLike[str], format: str = "csv") -> None:
-    """Refuse a place that holds something other than a result."""
+def check_destination(
+    path: str | os.PathLike[str], format: str = "csv", inputs: Iterable[Any] = ()
+) -> None:
+    """Refuse a place where saving would destroy anything but an earlier result."""
     if format not in FORMATS:
         raise OptionError(f"the format must be one of {', '.join(FORMATS)}, not {format!r}.")
     folder = Path(path)
-    if not folder.exists() or (folder / MANIFEST).is_file():
+    if os.path.ismount(folder):
+        raise OutputError(f"{path} is a whole disk or volume. Give -o a folder inside it.")
+    if not folder.exists():
         return
-    if not folder.is_dir() or any(folder.iterdir()):
+    own = _own_files(folder, format)
+    if not own and (not folder.is_dir() or any(folder.iterdir())):
         raise OutputError(
             f"{path} exists and is not a veracity result, so it is left alone. "
             "Give -o a new or empty folder."
         )
+    named = (
+        file for each in inputs for file in (each if isinstance(each, list | tuple) else [each])
+    )
+    for file in named:
+        if isinstance(file, str | os.PathLike) and Path(os.path.realpath(file)) in own:
+            raise OutputError(
+                f"{file} is an input, and would be lost with the rest of the earlier result. "
+                "Give it another name."
+            )
 
 
-def save(outcome: Outcome, path: str | os.PathLike[str], format: str = "csv") -> None:
+def save(outcome: Outcome, path: str | os.PathLike[str], format: str = "csv") -> Outcome:
+    """Write the folder, whole or not at all. The outcome returned reads its long tables there."""
     check_destination(path, format)
     announce("writing the result")
     folder = Path(path)
-    with locked(folder), replacing_folder(folder, own=_own_files(folder, format)) as draft:
-        data, long = draft / DATA, {}
-        for name in outcome.long.names:
-            (data / name).mkdir(parents=True)
-            long[name] = outcome.long.write(name, data / name)
-        attributes, void = outcome.attributes, outcome.long.superseded
-        Manifest(
-            about=outcome.about,
-            attributes=[Listed(each.name, each.typing, len(each.labels)) for each in attributes],
-            format=format,
-            labels=_write(pl.concat([each.labels for each in attributes]), data / _LABELS),
-            long=long,
-            tables=_write_all(outcome.tables, data / "tables"),
-            memory=_write_all(outcome.memory, data / "memory"),
-            superseded=None if void is None else _write(void, data / _SUPERSEDED),
-        ).write(draft)
-
-        stored = Stored(draft, long, void)
-        write_table(stored.scan("values"), draft / f"values.{format}")
-        if sum(part.rows for part in long["facts"]) <= MAX_ROWS:  # more would not open as a sheet
-            write_table(stored.scan("facts"), draft / f"facts.{format}")
-        if outcome.about.fields:
-            write_table(golden_records(replace(outcome, long=stored)), draft / f"records.{format}")
-        for name, table in outcome.tables.items():
+    with locked(folder), replacing_folder(folder, _own_files(folder, format)) as draft:
+        void = outcome.long.superseded
+        manifest = _write_data(outcome, void, draft / DATA, format)
+        manifest.write(draft)
+        stored = Stored(draft, manifest.long, void)
+        stored.checked.update(stored.identities())
+        saved = replace(outcome, long=stored)
+        for name in _shown(manifest):
+            table = golden_records(saved) if name == "records" else saved.scan(name)
             write_table(table, draft / f"{name}.{format}")
+        return replace(saved, long=replace(stored, folder=folder.absolute()))
 
 
-def check_saved(path: str | os.PathLike[str]) -> None:
-    folder = Path(path)
-    if not (folder / MANIFEST).is_file():
-        cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
-        raise InputError(
-            f"{path} is not a veracity result: {cause}. Give the folder that veracity fuse wrote."
-        )
-
-
-def open_saved(path: str | os.PathLike[str]) -> Outcome:
-    check_saved(path)
-    folder = Path(path).absolute()
-    manifest = Manifest.read(folder)
-    stored, data = Stored(folder, manifest.long), folder / DATA
-    stored.check_complete()
-    if manifest.superseded:
-        stored = replace(stored, superseded=stored.read(data / _SUPERSEDED, manifest.superseded))
-    tables, memory = (
-        {name: stored.read(data / kind / f"{name}.parquet", part) for name, part in parts.items()}
-        for kind, parts in (("tables", manifest.tables), ("memory", manifest.memory))
+def _write_data(outcome: Outcome, void: pl.DataFrame | None, data: Path, format: str) -> Manifest:
+    for name in (*outcome.long.names, "tables", "memory"):
+        (data / name).mkdir(parents=True)
+    attributes = outcome.attributes
+    return Manifest(
+        about=outcome.about,
+        attributes=[Listed(each.name, each.typing, len(each.labels)) for each in attributes],
+        format=format,
+        labels=_write(pl.concat([each.labels for each in attributes]), data / LABELS),
+        long=outcome.long.write(data),
+        tables=_write_all(outcome.tables, data / "tables"),
+        memory=_write_all(outcome.memory, data / "memory"),
+        superseded=None if void is None else _write(void, data / SUPERSEDED),
     )
-    labels = stored.read(data / _LABELS, manifest.labels)
-    return Outcome(manifest.about, tuple(_attributes(manifest, labels)), stored, tables, memory)
 
 
 def _write(table: pl.DataFrame, file: Path) -> Part:
@@ -103,24 +107,26 @@ def _write(table: pl.DataFrame, file: Path) -> Part:
 
 
 def _write_all(tables: Mapping[str, pl.DataFrame], folder: Path) -> dict[str, Part]:
-    folder.mkdir()
     return {name: _write(table, folder / f"{name}.parquet") for name, table in tables.items()}
 
 
-def _attributes(manifest: Manifest, labels: pl.DataFrame) -> Iterator[Attribute]:
-    start = 0
-    for each in manifest.attributes:
-        yield Attribute(each.name, each.typing, labels.slice(start, each.labels))
-        start += each.labels
+def _shown(manifest: Manifest) -> list[str]:
+    """The tables for people."""
+    opens_as_sheet = sum(part.rows for part in manifest.long["facts"]) <= MAX_ROWS
+    wanted = {"values": True, "facts": opens_as_sheet, "records": bool(manifest.about.fields)}
+    return [*filter(wanted.get, wanted), *manifest.tables]
 
 
-def _own_files(folder: Path, format: str) -> set[str]:
-    """What the result now in `folder` consists of. Anything else there is the user's."""
+def _own_files(folder: Path, format: str) -> set[Path]:
+    """What the result now in `folder` consists of, if there is one. The rest is the user's."""
+    folder = Path(os.path.realpath(folder))
+    data = folder / DATA
     try:
         manifest = Manifest.read(folder)
-        tables, format = list(manifest.tables), manifest.format
-        tables += ["records"] if manifest.about.fields else []
+        names, format = _shown(manifest), manifest.format
     except InputError:
-        tables = [file.stem for file in (folder / DATA / "tables").glob("*.parquet")]
-    names = ["values", "facts", "sources", "dependence", *tables]
-    return {MANIFEST, DATA, REPORT, *(f"{name}.{format}" for name in names)}
+        if not ((folder / MANIFEST).is_file() and (data / "tables/sources.parquet").is_file()):
+            return set()
+        names = ["values", "facts", *(file.stem for file in data.glob("tables/*.parquet"))]
+    shown = [folder / name for name in (MANIFEST, REPORT, *(f"{n}.{format}" for n in names))]
+    return {*shown, *(file for pattern in _DATA_FILES for file in data.glob(pattern))}
