@@ -7,8 +7,8 @@ from sklearn.metrics import f1_score
 
 from tests.credibility.threads import by_label, threads
 from veracity import credibility
+from veracity.algorithms.logistic import fit_logistic
 from veracity.credibility.events import assign_folds
-from veracity.credibility.logistic import fit_logistic
 
 
 def accuracy(model, posts, known):

@@ -3,11 +3,13 @@ import polars as pl
 import pytest
 from scipy import sparse
 from sklearn.metrics import roc_auc_score
+from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
 from tests.graph.planted import edge_table
 from veracity import graph
 from veracity.errors import InputError
+from veracity.graph.prediction import learners
 from veracity.graph.prediction.paths import Pairs
 
 
@@ -96,3 +98,26 @@ def test_too_little_to_learn_from_is_an_error():
         graph.predict_trust(edge_table([(1, 2)]), edge_table([(2, 1)]))
     with pytest.raises(InputError, match="only distrust"):
         graph.predict_trust(random_pairs(9, 40).with_columns(weight=-1), edge_table([(2, 1)]))
+
+
+def test_row_order_changes_no_prediction():
+    edges = random_pairs(30, 300).with_columns(weight=2 * same_camp(2) - 1, time=pl.col("target"))
+    profiles = pl.DataFrame({"node": np.arange(60) % 30, "age": range(60)})
+    first, second = (
+        graph.predict_trust(edges[20:][::step], edges[:20], profiles=profiles[::step])
+        for step in (1, -1)
+    )
+    assert first.equals(second)
+
+
+@pytest.mark.filterwarnings("ignore:Training interrupted")
+def test_an_interrupt_leaves_no_half_trained_net(monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    examples = np.random.default_rng(0).normal(size=(600, 2))
+    labels = examples[:, 0] > 0
+    assert roc_auc_score(labels, learners._nets(examples, labels)(examples)) > 0.95
+    monkeypatch.setattr(MLPClassifier, "_backprop", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        learners._nets(examples, labels)

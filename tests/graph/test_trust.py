@@ -8,6 +8,7 @@ import pytest
 from tests.graph.planted import edge_table, honest_and_fake
 from veracity import graph
 from veracity.errors import InputError, OptionError
+from veracity.graph.ranking.ranking import METHODS
 
 LOCAL = [(0, 3, 1, -2), (2, 0, 2, -1), (0, 4, 0, 0), (0, 0, 0, 0)]
 PEERS = edge_table([(i, j, s) for i, row in enumerate(LOCAL) for j, s in enumerate(row) if s])
@@ -89,13 +90,39 @@ def test_fake_accounts_gain_almost_nothing(method):
 
     assert share("pagerank") > 0.25
     assert share(method, seeds=range(5)) < 0.02
-    with pytest.warns(graph.GraphNote, match="early members by row"):
-        assert share(method) < 0.02
+
+
+@pytest.mark.parametrize("honest", [300, 2000])
+@pytest.mark.parametrize("flatter", [True, False])
+def test_unvetted_seeds_are_not_among_fakes_behind_a_few_edges(honest, flatter):
+    edges = honest_and_fake(honest, 1000).reverse()
+    if not flatter:
+        edges = edges.filter((pl.col("source") < honest) | (pl.col("target") >= honest))
+    with pytest.warns(graph.GraphNote, match="by the edges alone"):
+        ranking = graph.trust(edges, "eigentrust")
+    assert ranking.filter(pl.col("node").cast(int) >= honest)["trust"].sum() < 0.02
+
+
+@pytest.mark.filterwarnings("ignore::veracity.graph.GraphNote")
+@pytest.mark.parametrize("method", sorted(METHODS.keys() - {"sourcerank"}))
+def test_row_order_changes_nothing(method):
+    edges = honest_and_fake(200, 50).with_columns(weight=pl.int_range(pl.len()) % 7 - 1)
+    inputs = {
+        "pgp": {"seeds": [0]},
+        "stereotrust": {"profiles": pl.DataFrame({"node": range(99), "town": np.arange(99) % 4})},
+    }.get(method, {})
+    shuffled = edges.sample(fraction=1, shuffle=True, seed=0)
+    assert scores(shuffled, method, **inputs) == by_name(scores(edges, method, **inputs))
+
+
+def test_weights_that_cancel_leave_no_edge():
+    edges = edge_table([("a", "b", 0.1), ("a", "b", 0.2), ("a", "b", -0.3), ("b", "a", 1.0)])
+    assert scores(edges) == scores(edges.reverse()) == scores(edges.tail(1))
 
 
 def test_times_say_who_came_first():
     edges = honest_and_fake(300, 1000).with_row_index("time").reverse()
-    with pytest.warns(graph.GraphNote, match="early members by time"):
+    with pytest.warns(graph.GraphNote, match="among the first to endorse"):
         ranking = graph.trust(edges, "eigentrust")
     assert ranking.filter(pl.col("node").cast(int) >= 300)["trust"].sum() < 0.02
 

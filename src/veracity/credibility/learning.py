@@ -15,12 +15,12 @@ import numpy as np
 import polars as pl
 from scipy import optimize, sparse, special
 
+from veracity.algorithms.logistic import fit_logistic
 from veracity.claims.arrays import Array
 from veracity.credibility.classifier import Classifier, Family, Scale, calibration_inputs, present
 from veracity.credibility.cues import cue_coefficients
 from veracity.credibility.events import assign_folds
 from veracity.credibility.evidence import Evidence
-from veracity.credibility.logistic import fit_logistic
 from veracity.text.vectors import Vocabulary
 
 Inputs: TypeAlias = Array | sparse.csr_array

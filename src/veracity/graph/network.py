@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from veracity.claims.arrays import Array, Flags
+from veracity.claims.encoding import places
 
 Nodes = NDArray[np.integer]
 Matrix: TypeAlias = sparse.csr_array
@@ -31,10 +32,7 @@ class Network:
 
     def find(self, names: pl.Series) -> Nodes:
         """The node of each name, or -1."""
-        nodes = names.replace_strict(
-            self.names, np.arange(self.size), default=-1, return_dtype=pl.Int64
-        )
-        return nodes.to_numpy().copy()  # SciPy will not index with an array that Polars owns
+        return places(names, self.names).astype(np.int64)
 
     def only(self, edges: Flags | Nodes) -> "Network":
         """The same nodes, with some of the edges."""
@@ -46,12 +44,27 @@ class Network:
             times=None if self.times is None else self.times[edges],
         )
 
+    def links(self, values: Array | None = None) -> Matrix:
+        """The sum of `values`, or else the count, of each pair's edges."""
+        values = np.ones(len(self.sources)) if values is None else values
+        return Matrix((values, (self.sources, self.targets)), shape=(self.size, self.size))
+
+    def including(self, names: pl.Series) -> "Network":
+        """With nodes, after the others, for those of `names` that have none."""
+        strangers = names.filter(self.find(names) < 0).unique().sort()
+        return replace(self, names=pl.concat([self.names, strangers]))
+
     def signed(self) -> Matrix:
         """Who says what of whom. Repeated weights add up; a repeated plain edge counts once."""
-        weights = np.ones(len(self.sources)) if self.weights is None else self.weights
-        matrix = Matrix((weights, (self.sources, self.targets)), shape=(self.size, self.size))
         if self.weights is None:
+            matrix = self.links()
             matrix.data[:] = 1
+            return matrix
+        matrix = self.links(self.weights)
+        if matrix.nnz < len(self.weights) and (self.weights < 0).any():
+            # What rounding leaves of 0.1 + 0.2 − 0.3 has a sign that depends on the row order.
+            sizes = self.links(np.abs(self.weights)).data
+            matrix.data[np.abs(matrix.data) < 1e-12 * sizes] = 0
         return matrix
 
     def positive(self) -> Matrix:
@@ -63,7 +76,7 @@ class Network:
 
     def contacts(self) -> Matrix:
         """Who touches whom, whatever the direction and weight."""
-        plain = Network(self.names, self.sources, self.targets).signed()
+        plain = self.links()
         return pattern(without_loops(plain + plain.T))
 
 

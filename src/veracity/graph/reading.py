@@ -13,16 +13,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from veracity.claims.arrays import Array
 from veracity.claims.encoding import encode
 from veracity.errors import InputError, LimitError
 from veracity.graph.network import Network, Nodes
 from veracity.graph.notes import note
 from veracity.read import Layout, Table, as_text, read_columns, read_table
-from veracity.read.cells import as_ids, as_weights, spell_cell
+from veracity.read.cells import as_ids, spell_cell
 from veracity.read.files import STANDARD_INPUT
 from veracity.read.headers import listed, matching
-from veracity.values import parse_moments
+from veracity.values import parse_moments, parse_numbers
 
 MAX_WEIGHT = 1e30
 _OPENING = 2**16  # bytes
@@ -65,7 +64,7 @@ def _encoded(table: Table, loners: pl.Series | None, weighted: bool, timed: bool
         except InputError as error:
             raise InputError(f"{table.origin}, column time: {error}") from None
     if weighted and "weight" in edges.columns:
-        weights = read_numbers(edges["weight"], table.origin)
+        weights = parse_numbers(edges["weight"], table.origin, default=1).to_numpy()
         if np.abs(weights).max(initial=0) > MAX_WEIGHT:
             raise LimitError(f"{table.origin} has a weight past {MAX_WEIGHT:g}. Scale them down.")
     return Network(coded.names, sources, targets, weights, times, table.origin)
@@ -121,19 +120,6 @@ def read_node_table(data: Any, required: Mapping[str, Sequence[str]]) -> Table:
     """A table with a node column, the `required` ones and whatever else it has."""
     table = read_columns(data, {"node": NODE, **required}, keep_others=True)
     return Table(table.frame.drop_nulls("node"), table.origin)
-
-
-def read_numbers(column: pl.Series, origin: str) -> Array:
-    """Finite numbers of either sign. A blank is 1."""
-    numbers = column.cast(pl.Float64, strict=False)
-    if numbers.is_finite().all(ignore_nulls=False):
-        return numbers.to_numpy()
-    text = as_text(column)
-    try:
-        sizes = as_weights(text.str.replace(r"^[-−+](.)", "$1"), origin).to_numpy()
-    except InputError as error:
-        raise InputError(str(error).replace(" from 0 up", "")) from None  # these may be negative
-    return np.where(text.str.contains("^[-−]").fill_null(False), -sizes, sizes)
 
 
 def _read_file(path: Any) -> tuple[Table, Layout]:

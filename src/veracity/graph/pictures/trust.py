@@ -1,7 +1,6 @@
 """The trusted core of a network, and those it shuts out."""
 
 import os
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -37,9 +36,7 @@ def draw_trust(
     method: str,
     seeds: Nodes | None,
 ) -> None:
-    # Profiles can name strangers, who have no edge.
-    strangers = ranking["node"].filter(network.find(ranking["node"]) < 0)
-    network = replace(network, names=pl.concat([network.names, strangers]))
+    network = network.including(ranking["node"])  # Profiles can name nodes with no edge.
     nodes, trust = network.find(ranking["node"]), ranking["trust"].to_numpy()
     core, out, rule = _divide(trust, method)
     seeded = np.isin(nodes, [] if seeds is None else seeds)

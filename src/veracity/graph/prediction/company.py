@@ -6,7 +6,6 @@ from scipy import sparse
 from veracity.claims.arrays import Array
 from veracity.graph.network import Matrix, Network, inverse, scale_rows
 from veracity.graph.prediction.paths import Features, Pairs
-from veracity.graph.prediction.structure import links
 
 _DIMENSIONS, _SMOOTHING_ROUNDS = 32, 6
 
@@ -17,7 +16,7 @@ def company(network: Network, pairs: Pairs, *, signed: bool) -> Features:
     The same is asked of distrust, where there is any. Whom a user bothers to judge at all says
     much about the verdict.
     """
-    edges = links(network)
+    edges = network.links()
     place = _embed(Matrix(edges + edges.T))
     as_source, as_target = _unit(edges @ place), _unit(edges.T @ place)
     by_source = scale_rows(edges, 1 / (edges.sum(axis=1) + 3))

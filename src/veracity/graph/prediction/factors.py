@@ -15,9 +15,9 @@ from veracity.claims.encoding import encode
 from veracity.errors import InputError
 from veracity.graph.network import Matrix, Network, Nodes, inverse, pattern, scale_rows
 from veracity.graph.prediction.paths import Features, Pairs
-from veracity.graph.prediction.structure import links
-from veracity.graph.reading import NODE, read_network, read_node_table, read_numbers
+from veracity.graph.reading import NODE, read_network, read_node_table
 from veracity.read import as_text, read_columns
+from veracity.values import parse_numbers
 
 Factors = Callable[[Network, Pairs], Features]
 _RATED = {"user": ("user", "rater", "reviewer", *NODE), "item": ("item", "object", "product")}
@@ -31,10 +31,13 @@ _ABOUT = {
 def rating_factors(data: Any, network: Network) -> Factors:
     """How much and how kindly each user rates, and how far two rate the same things alike."""
     table = read_columns(data, _RATED, _ABOUT)
-    frame = table.frame.drop_nulls(
-        [role for role in ("user", "item", "rating") if role in table.frame]
+    numeric = [role for role in ("rating", "helpfulness") if role in table.frame]
+    frame = (
+        table.frame.with_columns(parse_numbers(table.frame[role], table.origin) for role in numeric)
+        .drop_nulls([role for role in ("user", "item", "rating") if role in table.frame])
+        .sort(pl.all())
+        .unique(["user", "item"], keep="last", maintain_order=True)
     )
-    frame = frame.sort(pl.all()).unique(["user", "item"], keep="last", maintain_order=True)
     users = _users(frame["user"], network, table.origin)
     frame, users = frame.filter(users >= 0), users[users >= 0]
     items = encode(frame["item"]).codes
@@ -50,7 +53,7 @@ def rating_factors(data: Any, network: Network) -> Factors:
     per_node = {"ratings": counts * 1.0, "fame of items": mean(np.log(fame)[items])}
     tastes = {"items": by_user(ones), "rare items": by_user(fame[items] ** -0.5)}
     if "rating" in frame:
-        stars = read_numbers(frame["rating"], table.origin)
+        stars = frame["rating"].to_numpy()
         gaps = stars - ((np.bincount(items, stars) + stars.mean()) / (fame + 1))[items]
         per_node |= {"rating": mean(stars), "leniency": mean(gaps), "dissent": mean(gaps**2)}
         tastes["opinions"] = by_user(gaps)
@@ -58,7 +61,8 @@ def rating_factors(data: Any, network: Network) -> Factors:
         tastes["categories"] = by_user(ones, encode(frame["category"]).codes + 1).sqrt()
         per_node["categories"] = pattern(tastes["categories"]).sum(axis=1)
     if "helpfulness" in frame:
-        per_node["helpfulness"] = mean(read_numbers(frame["helpfulness"], table.origin))
+        helpfulness = frame["helpfulness"].fill_null(strategy="mean")
+        per_node["helpfulness"] = mean(helpfulness.to_numpy())
     norms = {name: np.sqrt(taste.power(2).sum(axis=1)) for name, taste in tastes.items()}
     rare = scale_rows(tastes["rare items"], inverse(norms["rare items"]))
 
@@ -68,7 +72,7 @@ def rating_factors(data: Any, network: Network) -> Factors:
             features[f"same {name}"] = shared = pairs.paths(taste, taste.T)
             lengths = norms[name][pairs.sources] * norms[name][pairs.targets]
             features[f"same {name}, cosine"] = shared * inverse(lengths)
-        edges = links(known)
+        edges = known.links()
         given, received = edges.sum(axis=1)[pairs.sources], edges.sum(axis=0)[pairs.targets]
         backwards = Pairs(pairs.targets, pairs.sources)
         features["rates like the source's targets"] = pairs.paths(edges, rare, rare.T) / (given + 1)
@@ -87,7 +91,7 @@ def interaction_factors(data: Any, network: Network) -> Factors:
     nodes = np.where(nodes < 0, network.size, nodes)  # one more node stands for all outsiders
     names = network.names.extend_constant(None, 1)
     log = replace(log, names=names, sources=nodes[log.sources], targets=nodes[log.targets])
-    tallies = {"interactions": links(log)}
+    tallies = {"interactions": log.links()}
     if log.weights is not None:
         tallies["interaction weight"] = log.signed()
 
@@ -106,10 +110,11 @@ def interaction_factors(data: Any, network: Network) -> Factors:
 def profile_factors(data: Any, network: Network) -> Factors:
     """Each trait of the two, and whether they share it."""
     table = read_node_table(data, {})
-    nodes = _users(table.frame["node"], network, table.origin)
+    frame = pl.DataFrame([as_text(column) for column in table.frame]).sort(pl.all())
+    nodes = _users(frame["node"], network, table.origin)
     traits = {}
-    for column in table.frame.drop("node"):
-        text = as_text(column).str.to_lowercase()
+    for column in frame.drop("node"):
+        text = column.str.to_lowercase()
         numbers = text.cast(pl.Float64, strict=False)
         if numbers.null_count() > text.null_count():
             numbers = text.rank("dense")

@@ -6,7 +6,6 @@ from scipy import special
 from veracity.claims.arrays import Array
 from veracity.graph.network import Matrix, Network, Nodes, inverse, scale_rows
 from veracity.graph.prediction.paths import Features, Pairs
-from veracity.graph.prediction.structure import links
 
 _ROUNDS = 12
 
@@ -22,9 +21,9 @@ def opinions(network: Network, pairs: Pairs) -> Features:
     good = (network.weights > 0).astype(np.float64)
     kindness, liking = _fit_levels(network, good)
     expected = special.expit(kindness[sources] + liking[targets])
-    edges, trusts = links(network), links(network, good)
-    surprise = links(network, good - expected)
-    doubt = links(network, expected * (1 - expected))
+    edges, trusts = network.links(), network.links(good)
+    surprise = network.links(good - expected)
+    doubt = network.links(expected * (1 - expected))
     given, received = edges.sum(axis=1), edges.sum(axis=0)
     strength = network.weights / (np.abs(network.weights).mean() or 1)
 

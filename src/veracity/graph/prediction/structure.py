@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from veracity.claims.arrays import Array
 from veracity.graph.network import Matrix, Network, inverse, scale_rows
 from veracity.graph.prediction.paths import Features, Pairs
 
 
 def structure(network: Network, pairs: Pairs) -> Features:
     """Degrees, reciprocity, shared contacts, and paths of three edges."""
-    edges = links(network)
+    edges = network.links()
     both = Matrix(edges + edges.T)
     given, received, degree = edges.sum(axis=1), edges.sum(axis=0), both.sum(axis=1)
     mutual = edges.multiply(edges.T).sum(axis=1)
@@ -38,12 +37,6 @@ def structure(network: Network, pairs: Pairs) -> Features:
 def triangles(network: Network, pairs: Pairs, *, signed: bool) -> Features:
     """The sixteen ways, by direction and sign, in which a third node joins the two."""
     trusts = Matrix(network.signed() > 0, dtype=np.float64)
-    sides = {"+": trusts, "-": Matrix(links(network) - trusts)} if signed else {"+": trusts}
+    sides = {"+": trusts, "-": Matrix(network.links() - trusts)} if signed else {"+": trusts}
     sides |= {f"{sign} back": Matrix(side.T) for sign, side in sides.items()}
     return {f"via {a}, {b}": pairs.paths(sides[a], sides[b]) for a in sides for b in sides}
-
-
-def links(network: Network, values: Array | None = None) -> Matrix:
-    """A matrix with one of `values`, or 1, for each edge. The edges are distinct."""
-    values = np.ones(len(network.sources)) if values is None else values
-    return Matrix((values, (network.sources, network.targets)), shape=(network.size, network.size))

@@ -1,16 +1,12 @@
 """Trust as the share of its time that a random walk spends at each node."""
 
 import numpy as np
-import polars as pl
 
 from veracity.claims.arrays import Array, divide
 from veracity.graph.network import Matrix, Network, Nodes, inverse, scale_rows, without_loops
 from veracity.graph.notes import note
-from veracity.read.headers import listed
 
 Columns = dict[str, Array]
-_UNVETTED_SEEDS = 10
-_FOUNDERS_A_SEED = 3
 
 
 def pagerank(
@@ -87,31 +83,6 @@ def eigentrust(
     """
     steps = follow(without_loops(network.positive()), damping)
     return {"trust": stationary(steps, seeds, max_iter, tol)}
-
-
-def unvetted_seeds(network: Network) -> Nodes:
-    """Of the first members to endorse anyone, those with the most inverse PageRank.
-
-    Fakes can copy any pattern of edges, and so win any choice made by the edges alone. They
-    cannot have been there first, which is why Kamvar et al. pre-trust the founders. One node in a
-    hundred is taken, and ten at most.
-    """
-    count = min(max(network.size // 100, 1), _UNVETTED_SEEDS)
-    if network.times is not None:
-        network = network.only(np.lexsort([network.sources, network.times]))
-    endorses = network.sources != network.targets
-    if network.weights is not None:
-        endorses &= network.weights > 0
-    givers = pl.Series(network.sources[endorses] if endorses.any() else network.sources)
-    founders = givers.unique(maintain_order=True).head(_FOUNDERS_A_SEED * count).to_numpy()
-    reach = inverse_pagerank(network)["trust"][founders].round(14)
-    seeds = founders[np.argsort(-reach, kind="stable")[:count]]
-    first = "row" if network.times is None else "time"
-    note(
-        f"no seeds were given, so {listed(network.names.gather(seeds))} served, unvetted, as "
-        f"early members by {first}. Check them, and pass honest ones with --seeds."
-    )
-    return np.sort(seeds)
 
 
 def follow(edges: Matrix, damping: float) -> Matrix:

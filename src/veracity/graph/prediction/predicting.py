@@ -1,0 +1,93 @@
+"""Predict whether one user trusts another."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from veracity.errors import InputError, LimitError
+from veracity.extras import require
+from veracity.graph.network import Network
+from veracity.graph.notes import note
+from veracity.graph.prediction.company import company
+from veracity.graph.prediction.factors import (
+    Factors,
+    interaction_factors,
+    profile_factors,
+    rating_factors,
+)
+from veracity.graph.prediction.learning import is_signed, learn_and_predict
+from veracity.graph.prediction.opinions import opinions
+from veracity.graph.prediction.paths import Pairs
+from veracity.graph.prediction.structure import structure, triangles
+from veracity.graph.prediction.timing import timing
+from veracity.graph.reading import read_edges, read_network
+from veracity.progress import announce
+from veracity.read import as_text, like
+
+MIN_EDGES, MAX_EDGES = 10, 5_000_000
+
+
+def predict_trust(
+    edges: Any, pairs: Any, *, ratings: Any = None, interactions: Any = None, profiles: Any = None
+) -> Any:
+    """A table of source, target and trust: for each row of `pairs`, the chance of trust.
+
+    Where some weights are 0 or less, that is the chance that the edge would be positive. Where
+    none is, it is the chance that the pair is an edge, from even odds: a missing edge is not
+    distrust. A pair that `edges` already holds gets 1 or 0. A time column in `edges` is used.
+
+    `ratings` has user, item and perhaps rating, category and helpfulness. `interactions` has
+    source, target and perhaps weight. `profiles` has node, and a column for each trait.
+    """
+    require("graph", "sklearn")
+    announce("reading the network")
+    network = _one_edge_a_pair(read_network(edges, timed=True))
+    if (count := len(network.sources)) < MIN_EDGES:
+        raise InputError(f"{network.origin} has {count} edges; learning needs {MIN_EDGES} or more.")
+    if count > MAX_EDGES:
+        raise LimitError(f"prediction takes {MAX_EDGES:,} edges; {network.origin} has {count:,}.")
+    table = _read_pairs(pairs)
+    named, linked = pl.concat(table.get_columns()).unique(), network.size
+    network = network.including(named)
+    if strangers := network.size - linked:
+        note(f"{strangers:,} of the {len(named):,} nodes in the pairs have no edge to go by.")
+    asked = Pairs(network.find(table["source"]), network.find(table["target"]))
+
+    signed = is_signed(network)
+    families: list[Factors] = [structure]
+    families += [partial(family, signed=signed) for family in (triangles, company)]
+    if signed:
+        families.append(opinions)
+    if network.times is not None:
+        families.append(timing)
+    sides = {rating_factors: ratings, interaction_factors: interactions, profile_factors: profiles}
+    families += [read(data, network) for read, data in sides.items() if data is not None]
+
+    chance = learn_and_predict(network, families, asked)
+    stated = network.links()[asked.sources, asked.targets] > 0
+    trust = np.where(stated, network.signed()[asked.sources, asked.targets] > 0, chance)
+    return like(edges)(table.with_columns(trust=trust))
+
+
+def _read_pairs(pairs: Any) -> pl.DataFrame:
+    table = read_edges(pairs)
+    frame = pl.DataFrame([as_text(table.frame[end]) for end in ("source", "target")])
+    frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
+    if frame.is_empty() or any(end.has_nulls() for end in frame):
+        raise InputError(f"{table.origin} needs pairs, each with both a source and a target.")
+    return frame
+
+
+def _one_edge_a_pair(network: Network) -> Network:
+    """Sorted, distinct edges, each with its total weight and its latest time."""
+    keys = network.sources.astype(np.int64) * network.size + network.targets
+    _, first, edge = np.unique(keys, return_index=True, return_inverse=True)
+    merged = network.only(first)
+    if network.weights is not None:
+        merged = replace(merged, weights=network.signed()[merged.sources, merged.targets])
+    if network.times is not None and merged.times is not None:
+        np.fmax.at(merged.times, edge, network.times)
+    return merged
