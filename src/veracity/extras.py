@@ -10,6 +10,6 @@ def require(extra: str, *packages: str) -> None:
     missing = [package for package in packages if find_spec(package) is None]
     if missing:
         raise MissingExtraError(
-            f"this needs {' and '.join(missing)}, from the '{extra}' extra. "
+            f"this needs {', '.join(missing)}, from the '{extra}' extra. "
             f'In the veracity checkout, run: pip install ".[{extra}]"'
         )
