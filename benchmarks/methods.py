@@ -1,11 +1,16 @@
-"""Named methods beside truthdiscovery and crowd-kit, from rows of strings to answers.
+"""Time the named methods.
 
-With --data, a folder of sets that each have a claims.parquet, it times the crowd models on them.
+peers    beside truthdiscovery and crowd-kit, from rows of strings to answers; with --data, a folder
+         of sets that each have a claims.parquet, also the crowd models on those
+growth   every method's fit on every shape of input, from 1,000 claims up, tenfold each time
 """
 
 import argparse
 import sys
 import tempfile
+import time
+import tracemalloc
+from functools import cache
 from pathlib import Path
 
 from benchmarks.fuse import CROWD_KIT, MILLION, crowd_kit, ours
@@ -85,11 +90,72 @@ def on_public_sets(data):
             print(f"{path.parent.name}: {'; '.join(costs)}", flush=True)
 
 
+def growth(names, shapes, most, patience):
+    """Each line ends at `most` claims, or with the first fit of over `patience` CPU seconds."""
+    from benchmarks.shapes import SHAPES
+    from veracity import LimitError
+    from veracity.algorithms.registry import registered
+
+    methods = registered()
+    for shape in shapes or SHAPES:
+        _claims.cache_clear()
+        for method in (methods[name] for name in names or methods):
+            costs, size, seconds = [], 1000, 0
+            try:
+                _fit(method, shape, size)  # imports, and loads the kernels
+                while size <= most and seconds <= patience:
+                    seconds, megabytes = _fit(method, shape, size)
+                    costs.append(f"{size:,}: {seconds:6.2f} s {megabytes:5,.0f} MB")
+                    size *= 10
+            except LimitError:
+                costs.append(f"{size:,}: refused")
+            print(f"{shape:16}{method.name:20}{' | '.join(costs)}", flush=True)
+
+
+def _fit(method, shape, size):
+    """The CPU seconds of one fit, and the peak of the arrays that it makes."""
+    measures = "label" not in method.takes
+    claims = _claims(shape, size, measures, "time" in method.needs, "gold" in method.needs)
+    tracemalloc.start()
+    try:
+        start = time.process_time()
+        method().fit(claims)
+        return time.process_time() - start, tracemalloc.get_traced_memory()[1] / 2**20
+    finally:
+        tracemalloc.stop()
+
+
+@cache
+def _claims(shape, size, measures, timed, with_gold):
+    from benchmarks.shapes import draw_claims
+    from veracity.claims.build import build_claims
+    from veracity.claims.part import encode_part
+    from veracity.claims.pool import LocalPool
+    from veracity.claims.types import Hints
+    from veracity.values import ValueType
+
+    table = draw_claims(shape, size, measures=measures)
+    gold = table.head(30).unique(["object", "attribute"], keep="first") if with_gold else None
+    parts = LocalPool([encode_part(table if timed else table.drop("time"))])
+    hints = Hints(types={"": ValueType.MEASURE if measures else ValueType.LABEL})
+    return build_claims(parts, shape, hints, gold).claims
+
+
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("mode", nargs="?", choices=["peers", "growth"], default="peers")
     parser.add_argument("--data", type=Path, metavar="FOLDER")
-    data = parser.parse_args().data
-    with tempfile.TemporaryDirectory() as scratch:
-        against_peers(Path(scratch))
-    if data:
-        on_public_sets(data.resolve())
+    parser.add_argument("--methods", nargs="+", metavar="NAME")
+    parser.add_argument("--shapes", nargs="+", metavar="NAME")
+    parser.add_argument("--most", type=int, default=MILLION, metavar="CLAIMS")
+    parser.add_argument("--patience", type=float, default=3, metavar="SECONDS")
+    asked = parser.parse_args()
+    if asked.mode == "growth":
+        growth(asked.methods, asked.shapes, asked.most, asked.patience)
+    else:
+        with tempfile.TemporaryDirectory() as scratch:
+            against_peers(Path(scratch))
+        if asked.data:
+            on_public_sets(asked.data.resolve())

@@ -78,3 +78,23 @@ def test_ebcc_sees_through_sources_that_err_together():
     world = binary_world(truth, (rng.random(accuracy.shape) < accuracy) == truth)
     scores = [world.accuracy(fuse(world.claims, method)) for method in ("ebcc", "dawid-skene")]
     assert scores[0] > scores[1] + 0.02
+
+
+def test_one_coin_matches_its_equations_on_labels_that_no_source_gave():
+    """Two sources are mostly wrong, so where they alone speak an unclaimed label should win."""
+    world = worlds.labels([0.9, 0.9, 0.8, 0.8, 0.02, 0.02], n_labels=4, per_object=2)
+    source, item, label = (
+        world.claims[name].rank("dense").to_numpy() - 1 for name in world.claims.columns
+    )
+    belief = np.zeros((300, 4))
+    np.add.at(belief, (item, label), 0.5)
+    for _ in range(30):
+        trust = (np.bincount(source, belief[item, label]) + 0.01) / (np.bincount(source) + 0.02)
+        belief = np.tile(belief.sum(axis=0) + 0.01, (300, 1))
+        np.multiply.at(belief, (item, label), (3 * trust / (1 - trust))[source])
+        belief /= belief.sum(axis=1, keepdims=True)
+    result = fuse(world.claims, "one-coin", max_iter=30, tol=0)
+    assert_allclose(column(result), trust)
+    assert_allclose(result.values["confidence"], belief.max(axis=1))
+    assert result.values["value"].to_list() == [f"class {'abcd'[k]}" for k in belief.argmax(axis=1)]
+    assert result.values["support"].min() == 0

@@ -3,13 +3,10 @@
 from abc import abstractmethod
 from dataclasses import dataclass
 
-import numpy as np
-
+from veracity.algorithms.nearness import judge_estimate
 from veracity.algorithms.registry import register
-from veracity.engine import Claims, Estimate, Fit, Method, PerFact, PerItem, Shard, Verdict, divide
+from veracity.engine import Claims, Fit, Method, PerItem, Shard, Verdict, divide
 from veracity.values import ValueType
-
-_Z90 = 1.6448536269514722
 
 
 @register
@@ -48,23 +45,6 @@ class Average(Method):
 
     def judge(self, shard: Shard) -> Verdict:
         return judge_estimate(shard, self.centre(shard))
-
-
-def judge_estimate(shard: Shard, centre: PerItem, error: PerItem | None = None) -> Verdict:
-    """Confidence is the share of claims near the estimate. `error` is its standard error."""
-    centre = shard.pin_numbers(centre)
-    near = nearness(shard, centre)
-    bounds = () if error is None else (centre - _Z90 * error, centre + _Z90 * error)
-    estimate = Estimate(centre, shard.item_sum(near * shard.vote_share), *bounds)
-    return Verdict(shard, near, estimate=estimate)
-
-
-def nearness(shard: Shard, estimate: PerItem) -> PerFact:
-    """1 at the estimate, and a half at the usual gap between the attribute's claims."""
-    scale = np.array([attribute.typing.scale for attribute in shard.schema.attributes])
-    gap = np.abs(shard.number - shard.spread(estimate))
-    usual = shard.spread(scale[shard.attribute])
-    return np.nan_to_num(divide(usual, np.hypot(usual, gap), 1.0) ** 2)
 
 
 @register

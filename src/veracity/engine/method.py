@@ -87,11 +87,12 @@ class Method(ABC):
             value, kind = getattr(self, each.name), type(each.default)
             if each.default is None and value is not None and set(each.metadata) - {"one of"}:
                 kind = int if int in get_args(each.type) else float
-            if kind in _KINDS and not _is(value, kind):
+            if kind in _KINDS and each.type is not Any and not _is(value, kind):
                 raise OptionError(f"{each.name} must be {_KINDS[kind]}, not {value!r}.")
             for relation, limit in each.metadata.items():
                 if value is not None and not _HOLDS[relation](value, limit):
-                    raise OptionError(f"{each.name} must be {relation} {limit}, not {value!r}.")
+                    shown = ", ".join(map(str, limit)) if relation == "one of" else limit
+                    raise OptionError(f"{each.name} must be {relation} {shown}, not {value!r}.")
 
     @abstractmethod
     def fit(self, claims: Claims) -> Fit: ...

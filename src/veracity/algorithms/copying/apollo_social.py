@@ -10,6 +10,9 @@ from veracity.algorithms.maths import log
 from veracity.algorithms.probabilistic.apollo import ApolloMLE
 from veracity.algorithms.registry import register
 from veracity.engine import Claims, PerFact, Shard, State, Stats, Verdict, divide
+from veracity.errors import LimitError
+
+MAX_REACH = 100_000_000
 
 
 @register
@@ -34,7 +37,13 @@ class ApolloSocial(ApolloMLE):
 
     def prepare(self, claims: Claims) -> Claims:
         followers = read_followers(self.follows, claims.census.sources)
-        return super().prepare(claims).map(_leave_out_repeats, followers).recounted()
+        claims = super().prepare(claims)
+        if (reach := np.diff(followers.start) @ claims.census.rows_per_source) > MAX_REACH:
+            raise LimitError(
+                "apollo-social holds each pair of a report and a follower of its source: "
+                f"{reach:,.0f} here, and the limit is {MAX_REACH:,}. Use --method apollo-mle."
+            )
+        return claims.map(_leave_out_repeats, followers).recounted()
 
     def log_odds(self, shard: Shard, state: State) -> PerFact:
         fact, source = shard.kept["exposed"]

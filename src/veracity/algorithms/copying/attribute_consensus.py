@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from veracity.algorithms.copying.accu_copy import AccuCopy
+from veracity.algorithms.limits import check_table
 from veracity.algorithms.registry import register
-from veracity.algorithms.side_inputs import by_source_table
+from veracity.algorithms.topics import by_source_table
 from veracity.claims.grouping import Grouping
 from veracity.engine import Claims, Shard, State, Stats
 
@@ -29,6 +30,7 @@ class AttributeConsensus(AccuCopy):
 
     def start(self, claims: Claims) -> State:
         shape = claims.census.n_sources, claims.census.schema.n_attributes
+        check_table(self.name, "Use --method accu-copy.", sources=shape[0], attributes=shape[1])
         return super().start(claims).replace(accuracy=np.full(shape, self.initial_accuracy))
 
     def records(self, shard: Shard) -> Grouping:

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from veracity.algorithms.crowd.labelling import cells, of_facts
+from veracity.algorithms.crowd.label_space import LabelSpace, vote_shares
 from veracity.algorithms.kinds import CLASSES
+from veracity.algorithms.limits import check_table
 from veracity.algorithms.maths import TINY
 from veracity.algorithms.registry import register
-from veracity.claims.labels import LabelSpace, vote_shares
+from veracity.claims.shard import structural
 from veracity.engine import (
     Claims,
     Iterative,
+    PerFact,
     PerLabel,
     Shard,
     State,
@@ -45,8 +47,12 @@ class BWA(Iterative):
 
     def start(self, claims: Claims) -> State:
         census = claims.census
+        labels, n_attributes = LabelSpace.of(census, self.name), len(census.attributes)
+        check_table(
+            self.name, sources=census.n_sources, attributes=n_attributes, labels=labels.width
+        )
         return State(
-            labels=LabelSpace.of(census, self.name, confusion=False),
+            labels=labels,
             n_claims=claims.total(lambda shard: shard.by_source_attribute.count()),
             n_items=census.items_per_attribute,
             trust=np.zeros(census.n_sources),
@@ -56,12 +62,12 @@ class BWA(Iterative):
         labels = state.labels
         yes = self.pull * state.mean.take(shard.attribute, axis=0)
         weights = state.weight[:, labels.attribute, labels.own]
-        yes.ravel()[cells(shard)] += shard.by_source_label.into_facts(weights)
+        yes.ravel()[_cells(shard)] += shard.by_source_label.into_facts(weights)
         return divide(yes, self.pull + shard.by_source_attribute.into_items(state.weight))
 
     def step(self, shard: Shard, state: State) -> Stats:
         z = shard.pin_labels(self.average(shard, state) if state.round else vote_shares(shard))
-        given = of_facts(shard, z)
+        given = z.take(_cells(shard))
         return Stats(
             if_all_no=shard.by_source_attribute.sum_items(z**2),
             yes=shard.by_source_label.sum_facts(1 - 2 * given),
@@ -85,3 +91,9 @@ class BWA(Iterative):
     def judge(self, shard: Shard, state: State) -> Verdict:
         z = self.average(shard, state)
         return Verdict.over_labels(shard, divide(z, z.sum(axis=1, keepdims=True)))
+
+
+@structural
+def _cells(shard: Shard) -> PerFact:
+    """Where each fact stands in a flattened table of items by labels."""
+    return shard.item * np.int64(shard.schema.n_labels.max()) + shard.label

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from veracity.algorithms.crowd import earlier_counts
+from veracity.algorithms.crowd.label_space import LabelSpace, vote_shares
+from veracity.algorithms.kinds import CLASSES
 from veracity.algorithms.registry import register
 from veracity.claims.kernels import softmax_rows
-from veracity.claims.labels import LabelSpace, vote_shares
 from veracity.engine import (
     Claims,
     Iterative,
@@ -20,7 +21,6 @@ from veracity.engine import (
     divide,
     setting,
 )
-from veracity.values import ValueType
 
 
 @register
@@ -38,7 +38,7 @@ class DawidSkene(Iterative):
 
     name = "dawid-skene"
     good_for = "a few labels, and sources with many claims each"
-    takes = (ValueType.LABEL, ValueType.ORDINAL)
+    takes = CLASSES
     uses = ("prior",)
     probabilities = True
 
@@ -47,6 +47,7 @@ class DawidSkene(Iterative):
 
     def start(self, claims: Claims) -> State:
         labels = LabelSpace.of(claims.census, self.name)
+        labels.check_confusion(self.name, claims.census.n_sources)
         earlier = earlier_counts.recall(claims.census, labels)
         return State(labels=labels, earlier=earlier, trust=np.zeros(claims.census.n_sources))
 
@@ -66,19 +67,25 @@ class DawidSkene(Iterative):
     def update(self, state: State, total: Stats) -> State:
         labels, (earlier, earlier_truths) = state.labels, state.earlier
         counts = total.confusion + earlier
+        trust = divide(labels.diagonal(counts).sum(axis=1), counts.sum(axis=(1, 2)))
+        counts += self.smoothing  # in place from here, as the table may be large
+        counts /= labels.sum_given(counts)
         return state.replace(
             own_counts=total.confusion,
-            log_confusion=np.log(labels.normalise_given(counts + self.smoothing)),
+            log_confusion=np.log(counts, out=counts),
             log_prior=labels.log_shares(total.truths + earlier_truths + self.smoothing),
-            trust=divide(labels.diagonal(counts).sum(axis=1), counts.sum(axis=(1, 2))),
+            trust=trust,
         )
+
+    def iterate(self, claims: Claims, state: State) -> tuple[Claims, State]:
+        claims, state = super().iterate(claims, state)
+        # Each claim's row is centred, so that a claim that tells nothing pushes nothing.
+        return claims, state.replace(log_confusion=state.labels.centred(state.log_confusion))
 
     def describe(self, claims: Claims, state: State) -> dict[str, Any]:
         return {"memory": earlier_counts.remember(claims.census, state.labels, state.own_counts)}
 
     def judge(self, shard: Shard, state: State) -> Verdict:
-        # Each claim's row is centred, so that a claim that tells nothing pushes nothing.
-        state = state.replace(log_confusion=state.labels.centred(state.log_confusion))
         scores = self.scores(shard, state)
         push = shard.by_source_label.of_claims(state.labels.diagonal(state.log_confusion))
         return Verdict.over_labels(shard, softmax_rows(scores), scores, push=push)

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
+from veracity.algorithms.crowd.label_space import LabelSpace
 from veracity.claims.encoding import places
-from veracity.claims.labels import LabelSpace
 from veracity.engine import Array, Census, divide
 
 MEMORY = "confusion-counts"
@@ -29,7 +29,7 @@ def recall(census: Census, labels: LabelSpace) -> tuple[Array | float, Array | f
         )
         table = table.join(codes, on=["attribute", role])
     # Sources that are absent now land in one more row at the end.
-    counts = np.zeros((census.n_sources + 1, len(labels.own), labels.possible.shape[1]))
+    counts = np.zeros((census.n_sources + 1, len(labels.own), labels.width))
     given, true = table["givencode"].to_numpy(), labels.own[table["truecode"].to_numpy()]
     source = places(table["source"], census.sources)
     np.add.at(counts, (source, given, true), table["count"].to_numpy())

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from veracity.algorithms.crowd.label_space import LabelSpace, vote_shares
 from veracity.algorithms.draws import draw_by_object
 from veracity.algorithms.kinds import CLASSES
+from veracity.algorithms.limits import check_table
 from veracity.algorithms.maths import digamma, log, log_gamma
 from veracity.algorithms.registry import register
 from veracity.claims.kernels import softmax_rows
-from veracity.claims.labels import MAX_CONFUSION_CELLS, LabelSpace, vote_shares
 from veracity.engine import (
     Array,
     Claims,
@@ -23,7 +24,6 @@ from veracity.engine import (
     divide,
     setting,
 )
-from veracity.errors import LimitError
 
 _CONFUSION_COPIES = 5  # that a round holds at once
 
@@ -60,13 +60,11 @@ class EBCC(Iterative):
     def start(self, claims: Claims) -> State:
         census = claims.census
         labels = LabelSpace.of(census, self.name)
-        width = labels.possible.shape[1]
-        rows = max(_CONFUSION_COPIES * census.n_sources * len(labels.own), census.n_items)
-        if rows * width * self.subtypes > MAX_CONFUSION_CELLS:
-            raise LimitError(
-                f"ebcc cannot hold {self.subtypes} subtypes of {width:,} labels for this many "
-                "sources and items. Lower subtypes, or use --method auto."
-            )
+        width = labels.width
+        labels.check_confusion(
+            self.name, census.n_sources, subtypes=self.subtypes, copies=_CONFUSION_COPIES
+        )
+        check_table(self.name, items=census.n_items, labels=width, subtypes=self.subtypes)
         votes = claims.total(lambda shard: labels.sum_by_attribute(shard, vote_shares(shard)))
         prior = np.where(
             labels.own[:, None] == np.arange(width), self.right_prior, self.wrong_prior

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from veracity.algorithms.crowd.labelling import Labelling, of_facts
+from veracity.algorithms.crowd.labelling import Labelling
 from veracity.algorithms.maths import sigmoid
 from veracity.algorithms.registry import register
 from veracity.claims.arrays import take
@@ -46,7 +46,7 @@ class GLAD(Labelling):
         return skill + take(state.log_wrong_labels[shard.attribute], shard.claim_item)
 
     def advance(self, shard: Shard, state: State) -> Shard:
-        belief = take(of_facts(shard, self.belief(shard, state)), shard.fact)
+        belief = take(self.believe(shard, state), shard.fact)
         skill = shard.by_source.of_claims(state.trust) * _ease(shard)
         slope, curvature = (
             shard.item_sum(shard.sum_claims(terms)) for terms in _derivatives(belief, skill, skill)

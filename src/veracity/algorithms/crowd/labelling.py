@@ -5,16 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from veracity.algorithms.crowd.label_space import LabelSpace
 from veracity.algorithms.kinds import CLASSES
-from veracity.claims.kernels import softmax_rows
-from veracity.claims.labels import LabelSpace
-from veracity.claims.shard import structural
-from veracity.engine import Claims, Iterative, PerClaim, PerFact, PerLabel, Shard, State, Verdict
+from veracity.algorithms.maths import TINY
+from veracity.claims.arrays import order_by, take
+from veracity.claims.kernels import TIE
+from veracity.claims.reshape import add_facts
+from veracity.engine import Claims, Iterative, PerClaim, PerFact, PerItem, Shard, State, Verdict
 
 
 @dataclass(frozen=True, kw_only=True)
 class Labelling(Iterative):
-    """belief(k) ∝ prior(k) · exp(Σ push over the claims that give k), over all listed labels."""
+    """belief(k) ∝ prior(k) · exp(Σ push over the claims that give k), over all listed labels.
+
+    The labels that no source gave an item are weighed together, so their number costs nothing.
+    """
 
     takes = CLASSES
     probabilities = True
@@ -25,38 +30,48 @@ class Labelling(Iterative):
 
     def start(self, claims: Claims) -> State:
         census = claims.census
-        labels = LabelSpace.of(census, self.name, confusion=False)
+        labels, n_labels = LabelSpace.of(census, self.name), census.schema.n_labels
         return State(
             labels=labels,
-            log_prior=labels.log_shares(np.ones(labels.possible.shape)),
+            prior=1 / n_labels[labels.attribute],
             n_claims=census.claims_per_source,
-            log_wrong_labels=np.log(np.maximum(census.schema.n_labels - 1, 1)),
+            log_wrong_labels=np.log(np.maximum(n_labels - 1, 1)),
             trust=np.zeros(census.n_sources),
         )
 
     def evidence(self, shard: Shard, state: State) -> PerFact:
         return shard.sum_claims(self.push(shard, state))
 
-    def scores(self, shard: Shard, state: State) -> PerLabel:
-        scores = state.log_prior.take(shard.attribute, axis=0)
-        scores.ravel()[cells(shard)] += self.evidence(shard, state)
-        return scores
+    def scores(self, shard: Shard, state: State) -> PerFact:
+        return take(np.log(state.prior), shard.value) + self.evidence(shard, state)
 
-    def belief(self, shard: Shard, state: State) -> PerLabel:
-        return shard.pin_labels(softmax_rows(self.scores(shard, state)))
+    def believe(self, shard: Shard, state: State) -> PerFact:
+        return shard.pin(_posterior(shard, state, self.scores(shard, state)))
 
     def judge(self, shard: Shard, state: State) -> Verdict:
+        shard = _with_unclaimed_winners(shard, state, self.scores(shard, state))
         scores = self.scores(shard, state)
-        return Verdict.over_labels(
-            shard, softmax_rows(scores), scores, push=self.push(shard, state)
-        )
+        return Verdict(shard, _posterior(shard, state, scores), scores, self.push(shard, state))
 
 
-@structural
-def cells(shard: Shard) -> PerFact:
-    """Where each fact stands in a flattened table of items by labels."""
-    return shard.item * np.int64(shard.schema.n_labels.max()) + shard.label
+def unclaimed_prior(shard: Shard, state: State) -> PerItem:
+    """The prior chance of the labels that are no fact of the item."""
+    rest = np.maximum(1 - shard.item_sum(take(state.prior, shard.value)), TINY)
+    return rest * (shard.facts_per_item < take(shard.schema.n_labels, shard.attribute))
 
 
-def of_facts(shard: Shard, table: PerLabel) -> PerFact:
-    return table.take(cells(shard))
+def _posterior(shard: Shard, state: State, scores: PerFact) -> PerFact:
+    with np.errstate(divide="ignore"):
+        return shard.softmax(scores, np.log(unclaimed_prior(shard, state)))
+
+
+def _with_unclaimed_winners(shard: Shard, state: State, scores: PerFact) -> Shard:
+    """A label that no source gave becomes a fact where its prior alone beats every score."""
+    likeliest = np.lexsort((-state.prior, state.labels.attribute))
+    rank = take(state.labels.own[np.argsort(likeliest)], shard.value)
+    place = np.arange(shard.n_facts) - shard.spread(shard.item_start[:-1])
+    first_gap = shard.item_sum(rank[order_by(shard.item, rank)] == place).astype(int)
+    items = np.flatnonzero(first_gap < shard.schema.n_labels[shard.attribute])
+    value = likeliest[shard.schema.first_label[shard.attribute[items]] + first_gap[items]]
+    wins = np.log(state.prior[value]) > shard.item_max(scores)[items] + TIE
+    return add_facts(shard, items[wins], value[wins])[0] if wins.any() else shard

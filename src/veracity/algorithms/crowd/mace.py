@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from veracity.algorithms.crowd.labelling import Labelling, of_facts
+from veracity.algorithms.crowd.labelling import Labelling
+from veracity.algorithms.limits import check_table
 from veracity.algorithms.maths import digamma
 from veracity.algorithms.registry import register
 from veracity.engine import Claims, PerClaim, PerFact, Shard, State, Stats, setting
@@ -33,6 +34,7 @@ class MACE(Labelling):
 
     def start(self, claims: Claims) -> State:
         state = super().start(claims)
+        check_table(self.name, sources=claims.census.n_sources, labels=len(state.prior))
         given = claims.total(lambda shard: shard.by_source_label.count())
         odds = np.ones_like(given) * claims.census.schema.n_labels[state.labels.attribute]
         return state.replace(given=given, odds=odds, lift=np.log1p(odds))
@@ -44,8 +46,7 @@ class MACE(Labelling):
         return shard.by_source_label.into_facts(state.lift)
 
     def step(self, shard: Shard, state: State) -> Stats:
-        belief = of_facts(shard, self.belief(shard, state))
-        return Stats(right=shard.by_source_label.sum_facts(belief))
+        return Stats(right=shard.by_source_label.sum_facts(self.believe(shard, state)))
 
     def update(self, state: State, total: Stats) -> State:
         """`odds` are those of knowing against spamming, for a claim that is right."""

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from veracity.algorithms.crowd.labelling import Labelling, of_facts
+import numpy as np
+
+from veracity.algorithms.crowd.labelling import Labelling, unclaimed_prior
 from veracity.algorithms.maths import logit
 from veracity.algorithms.registry import register
-from veracity.claims.labels import vote_shares
-from veracity.engine import Array, PerClaim, PerFact, Shard, State, Stats, setting
+from veracity.claims.arrays import take
+from veracity.engine import PerClaim, PerFact, Shard, State, Stats, divide, setting
 
 
 @register
@@ -28,24 +30,28 @@ class OneCoin(Labelling):
     tol: float = setting(1e-4, least=0)
 
     def push(self, shard: Shard, state: State) -> PerClaim:
-        return shard.by_source_attribute.of_claims(_log_odds(state))
+        spread_thin = take(state.log_wrong_labels[shard.attribute], shard.claim_item)
+        return shard.by_source.of_claims(logit(state.trust)) + spread_thin
 
     def evidence(self, shard: Shard, state: State) -> PerFact:
-        return shard.by_source_attribute.into_facts(_log_odds(state))
+        spread_thin = shard.votes * shard.spread(take(state.log_wrong_labels, shard.attribute))
+        return shard.sum_into_facts(logit(state.trust)) + spread_thin
 
     def step(self, shard: Shard, state: State) -> Stats:
-        belief = self.belief(shard, state) if state.round else shard.pin_labels(vote_shares(shard))
+        belief = self.believe(shard, state) if state.round else shard.pin(shard.vote_share)
+        # An unclaimed label's belief is its prior times `rest`. Facts count what they add to that.
+        rest = divide(np.maximum(1 - shard.item_sum(belief), 0), unclaimed_prior(shard, state))
+        added = belief - take(state.prior, shard.value) * shard.spread(rest)
         return Stats(
-            right=shard.sum_by_source(of_facts(shard, belief)),
-            truths=state.labels.sum_by_attribute(shard, belief),
+            right=shard.sum_by_source(belief),
+            rest=np.bincount(shard.attribute, rest, shard.schema.n_attributes),
+            added=np.bincount(shard.value, added, len(state.prior)),
         )
 
     def update(self, state: State, total: Stats) -> State:
+        attribute = state.labels.attribute
+        truths = np.maximum(state.prior * total.rest[attribute] + total.added, 0) + self.smoothing
         return state.replace(
             trust=(total.right + self.smoothing) / (state.n_claims + 2 * self.smoothing),
-            log_prior=state.labels.log_shares(total.truths + self.smoothing),
+            prior=truths / np.bincount(attribute, truths)[attribute],
         )
-
-
-def _log_odds(state: State) -> Array:
-    return logit(state.trust)[:, None] + state.log_wrong_labels

@@ -9,7 +9,7 @@ import polars as pl
 from veracity.algorithms.finders.finder import Finder
 from veracity.algorithms.finders.profiles import KMeans, keep_profiles
 from veracity.algorithms.registry import create, register
-from veracity.algorithms.side_inputs import by_source_table
+from veracity.algorithms.topics import by_source_table
 from veracity.claims.arrays import changes, take
 from veracity.claims.reshape import select
 from veracity.engine import (
@@ -51,11 +51,7 @@ class BasicCluster(Method):
     tol: float | None = setting(None, least=0)
 
     def __post_init__(self) -> None:
-        # `finder` may also be a Method, which the check of a text setting would refuse.
-        if isinstance(self.finder, Method):
-            replace(self, finder=self.finder.name)
-        else:
-            super().__post_init__()
+        super().__post_init__()
         if not isinstance(self.inner(), Finder):
             raise OptionError(
                 f"finder must be a fact finder, such as sums, not {self.inner().name}."
@@ -146,11 +142,7 @@ def _shares(verdict: Verdict) -> PerFact:
 
 
 def _join(shard: Shard, used: Array, *parts: Verdict) -> Verdict:
-    confidence, score, push = (
-        np.zeros(shard.n_facts),
-        np.zeros(shard.n_facts),
-        np.ones(shard.n_claims),
-    )
+    (confidence, score), push = np.zeros((2, shard.n_facts)), np.ones(shard.n_claims)
     number = np.zeros(shard.n_items, np.int32)
     for at, (cluster, part) in enumerate(zip(used, parts, strict=True), start=1):
         items = shard.kept["cluster"] == cluster

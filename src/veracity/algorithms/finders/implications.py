@@ -4,11 +4,10 @@ from typing import Any
 
 import polars as pl
 
-from veracity.algorithms.side_inputs import numbers_in
 from veracity.claims.similar import Links
 from veracity.engine import Census, Shard
 from veracity.read import USUAL_NAMES, read_columns
-from veracity.values import Typing, parse
+from veracity.values import Typing, parse, parse_numbers
 
 _KEY = pl.coalesce("^key$", pl.col("number").cast(pl.String))
 
@@ -23,7 +22,9 @@ def read_implications(data: Any, census: Census) -> pl.DataFrame:
     table = read_columns(data, {"value": ("value",), "implies": ("implies", "other")}, optional)
     blank = {role: pl.lit(None, pl.String) for role in optional if role not in table.frame}
     rows = table.frame.with_columns(**blank)
-    rows = rows.with_columns(numbers_in(rows["strength"], table.origin, -1, 1))
+    rows = rows.with_columns(
+        parse_numbers(rows["strength"], table.origin, low=-1, high=1, default=1)
+    )
     keyed = []
     for code, attribute in enumerate(census.attributes):
         named = pl.col("attribute").str.to_lowercase() == attribute.name.lower()

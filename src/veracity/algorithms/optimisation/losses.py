@@ -1,10 +1,12 @@
 """Truths under given weights, and each source's loss against them, for values of any type."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 
-from veracity.algorithms.baselines import nearness
+from veracity.algorithms.limits import check_table
+from veracity.algorithms.nearness import deviation, nearness
 from veracity.engine import (
     Array,
     Claims,
@@ -36,14 +38,15 @@ class LeastLoss(Iterative):
         """The truth of each measure."""
         return shard.weighted_mean(mass)
 
-    def numeric_loss(self, shard: Shard, gap: PerFact) -> PerFact:
-        raise NotImplementedError
+    @abstractmethod
+    def numeric_loss(self, shard: Shard, gap: PerFact) -> PerFact: ...
 
     def prepare(self, claims: Claims) -> Claims:
         return claims.map(lambda shard: shard.keep(deviation=deviation(shard, shard.votes)))
 
     def start(self, claims: Claims) -> State:
         schema = claims.census.schema
+        check_table(self.name, sources=schema.n_sources, attributes=schema.n_attributes)
         return State(
             trust=np.ones(schema.n_sources),
             n_claims=claims.total(lambda shard: shard.by_source_attribute.count()),
@@ -105,9 +108,3 @@ def comparable(loss: Array, state: State) -> tuple[Array, Array]:
 
 def are_measures(shard: Shard) -> PerItem:
     return shard.schema.of_type(ValueType.MEASURE)[shard.attribute]
-
-
-def deviation(shard: Shard, mass: PerFact) -> PerItem:
-    """The standard deviation of each item's numbers, and 0 where they are all alike."""
-    gap = np.nan_to_num(shard.number - shard.spread(shard.weighted_mean(mass)))
-    return np.sqrt(shard.item_sum(shard.normalise(mass * ~np.isnan(shard.number)) * gap**2))

@@ -6,14 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from veracity.algorithms.baselines import judge_estimate
+from veracity.algorithms import topics
+from veracity.algorithms.limits import check_table
+from veracity.algorithms.nearness import judge_estimate
 from veracity.algorithms.registry import register
-from veracity.algorithms.side_inputs import (
-    by_source_table,
-    keep_attribute_rows,
-    keep_object_rows,
-    numbers_in,
-)
 from veracity.claims.arrays import take
 from veracity.claims.encoding import encode
 from veracity.engine import (
@@ -29,9 +25,11 @@ from veracity.engine import (
     divide,
     setting,
 )
+from veracity.errors import LimitError
 from veracity.read import USUAL_NAMES, read_columns
-from veracity.values import ValueType
+from veracity.values import ValueType, parse_numbers
 
+MAX_TOPICS = 1_000
 _LEAST_VARIANCE = 1e-6  # of the variance of all scores
 
 
@@ -64,7 +62,7 @@ class ScoreFinder(Iterative):
     def fit(self, claims: Claims) -> Fit:
         if self.topics is None:
             names = pl.Series([attribute.name or "all" for attribute in claims.census.attributes])
-            claims = keep_attribute_rows(claims)
+            claims = topics.keep_attributes(claims, self.name)
         else:
             claims, names = _keep_topics(claims, self.topics)
         fit = super().fit(claims)
@@ -76,7 +74,7 @@ class ScoreFinder(Iterative):
         counts = claims.total(_sum_by_attribute, 0, np.zeros(len(census.attributes)))
         mean = divide(claims.total(_sum_by_attribute, 1, 0 * counts), counts)
         spread = np.sqrt(divide(claims.total(_sum_by_attribute, 2, mean), counts))
-        in_topic = claims.total(lambda shard: shard.by_source.sum_items(shard.kept["by_topic"]))
+        in_topic = topics.claims_by_topic(claims)
         return State(
             mean=mean,
             spread=np.where(spread > 0, spread, 1.0),
@@ -94,9 +92,9 @@ class ScoreFinder(Iterative):
 
     def quality(self, shard: Shard, state: State) -> tuple[PerItem, PerItem]:
         """Its estimate, and the variance of that."""
-        topics, sources = shard.kept["by_topic"], shard.by_source
+        shares, sources = take(shard.kept["by_topic"], shard.claim_item), shard.by_source
         slope, offset = sources.of_claims(state.slope), sources.of_claims(state.offset)
-        noise = np.einsum("ct,ct->c", sources.of_claims(state.variance), topics[shard.claim_item])
+        noise = np.einsum("ct,ct->c", topics.of_claims(shard, state.variance), shares)
         precision = shard.item_sum(shard.sum_claims(slope**2 / noise))
         corrected = shard.sum_claims(slope * (self.scores(shard, state) - offset) / noise)
         quality = divide(shard.item_sum(corrected), precision)
@@ -112,7 +110,7 @@ class ScoreFinder(Iterative):
         error = (x - offset - slope * q) ** 2 + slope**2 * doubt
         return Stats(
             moments=sources.sum_claims(np.column_stack([q, x, q * q, q * x])),
-            errors=shard.reweighed(error).by_source.sum_items(shard.kept["by_topic"]),
+            errors=topics.records(shard.reweighed(error)).sum_items(shard.kept["by_topic"]),
             n_known=shard.known.sum(),
         )
 
@@ -125,8 +123,9 @@ class ScoreFinder(Iterative):
         if not total.n_known:
             slope /= np.average(np.abs(slope), weights=n)
             offset -= slope * np.average(np.sign(slope) * offset, weights=n)
-        own = (total.errors.sum(axis=1) + k * total.errors.sum() / n.sum()) / (n + k)
-        variance = (total.errors + k * own[:, None]) / (state.in_topic + k) + _LEAST_VARIANCE
+        errors = topics.by_source_and_topic(total.errors)
+        own = (errors.sum(axis=1) + k * errors.sum() / n.sum()) / (n + k)
+        variance = (errors + k * own[:, None]) / (state.in_topic + k) + _LEAST_VARIANCE
         trust = slope**2 / (slope**2 + own + _LEAST_VARIANCE)
         return state.replace(offset=offset, slope=slope, variance=variance, trust=trust)
 
@@ -140,7 +139,7 @@ class ScoreFinder(Iterative):
 
     def describe(self, claims: Claims, state: State) -> dict[str, Any]:
         signal = state.slope[:, None] ** 2
-        table = by_source_table(
+        table = topics.by_source_table(
             claims.census.sources,
             "topic",
             pl.Series(np.arange(state.variance.shape[1])),
@@ -163,9 +162,19 @@ def _keep_topics(claims: Claims, data: Any) -> tuple[Claims, pl.Series]:
     roles = {"object": USUAL_NAMES["object"], "topic": ("topic",)}
     table = read_columns(data, roles, {"degree": ("degree", "weight")})
     rows = table.frame.drop_nulls(["object", "topic"])
-    (row, objects), (topic, topics) = encode(rows["object"]), encode(rows["topic"])
-    degrees = np.zeros((len(objects) + 1, len(topics)))
-    degrees[row, topic] = numbers_in(rows["degree"], table.origin, 0, 1) if "degree" in rows else 1
+    (row, objects), (topic, names) = encode(rows["object"]), encode(rows["topic"])
+    if len(names) > MAX_TOPICS:
+        raise LimitError(
+            f"{table.origin} has {len(names):,} topics, and the limit is {MAX_TOPICS:,}. "
+            "Merge some."
+        )
+    check_table(ScoreFinder.name, "Merge some topics.", objects=len(objects), topics=len(names))
+    degrees = np.zeros((len(objects) + 1, len(names)))
+    degrees[row, topic] = (
+        parse_numbers(rows["degree"], table.origin, low=0, high=1, default=1)
+        if "degree" in rows
+        else 1
+    )
     degrees[degrees.sum(axis=1) == 0] = 1
     degrees /= degrees.sum(axis=1, keepdims=True)
-    return keep_object_rows(claims, objects, degrees, table.origin), topics
+    return topics.keep_shares(claims, ScoreFinder.name, objects, degrees, table.origin), names

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from veracity.algorithms import topics
 from veracity.algorithms.kinds import EXACT
 from veracity.algorithms.maths import log, sigmoid
-from veracity.algorithms.probabilistic.topics import fit_topics
+from veracity.algorithms.probabilistic.text_topics import fit_topics
 from veracity.algorithms.registry import register
-from veracity.algorithms.side_inputs import by_source_table, keep_attribute_rows, keep_object_rows
 from veracity.claims.arrays import take
 from veracity.claims.kernels import softmax_rows
 from veracity.engine import (
@@ -61,7 +61,7 @@ class FaitCrowd(Iterative):
     def fit(self, claims: Claims) -> Fit:
         if self.questions is None:
             words = pl.Series([attribute.name for attribute in claims.census.attributes])
-            claims = keep_attribute_rows(claims)
+            claims = topics.keep_attributes(claims, self.name)
         else:
             text = ("text", "question", "title", "body")
             table = read_columns(self.questions, {"text": text, "object": USUAL_NAMES["object"]})
@@ -71,20 +71,19 @@ class FaitCrowd(Iterative):
             rows = rows.sort("object")
             n_topics = max(min(self.topics, isqrt(len(rows))), 1)
             by_topic, words = fit_topics(rows["text"], n_topics, self.seed)
-            claims = keep_object_rows(claims, rows["object"], by_topic, table.origin)
+            claims = topics.keep_shares(claims, self.name, rows["object"], by_topic, table.origin)
         fit = super().fit(claims.map(lambda shard: shard.keep(difficulty=np.zeros(shard.n_items))))
-        topics = words.to_frame("words").with_row_index("topic", offset=1)
-        return replace(fit, tables={**fit.tables, "topics": topics})
+        named = words.to_frame("words").with_row_index("topic", offset=1)
+        return replace(fit, tables={**fit.tables, "topics": named})
 
     def start(self, claims: Claims) -> State:
-        in_topic = claims.total(lambda shard: shard.by_source.sum_items(shard.kept["by_topic"]))
-        expertise = np.full(in_topic.shape, self.expertise_mean)
+        expertise = np.full(topics.claims_by_topic(claims).shape, self.expertise_mean)
         return State(expertise=expertise, trust=np.zeros(len(expertise)))
 
     def infer(self, shard: Shard, state: State) -> tuple[Array, Array, Array]:
         """By topic: each claim's chance of being right, each item's topic, each fact's belief."""
         difficulty = take(shard.kept["difficulty"], shard.claim_item)[:, None]
-        skill = shard.by_source.of_claims(state.expertise) - difficulty
+        skill = topics.of_claims(shard, state.expertise) - difficulty
         right = sigmoid(skill)
         n_wrong = np.log(np.maximum(shard.facts_per_item - 1, 1))
         rival = np.where(shard.facts_per_item == 1, 0.0, -np.inf)  # a lone value is not proof
@@ -116,23 +115,27 @@ class FaitCrowd(Iterative):
         return shard.keep(difficulty=old - (slope + pull * old) / (curvature + pull))
 
     def step(self, shard: Shard, state: State) -> Stats:
-        slope, curvature = map(shard.by_source.sum_claims, self.surprises(shard, state))
+        slope, curvature = map(topics.records(shard).sum_claims, self.surprises(shard, state))
         return Stats(slope=slope, curvature=curvature)
 
     def update(self, state: State, total: Stats) -> State:
-        pull, in_topic = 1 / self.expertise_variance, 4 * total.curvature
-        slope = total.slope - pull * (state.expertise - self.expertise_mean)
-        expertise = state.expertise + slope / (total.curvature + pull)
+        slope, curvature = map(topics.by_source_and_topic, (total.slope, total.curvature))
+        pull, in_topic = 1 / self.expertise_variance, 4 * curvature
+        slope = slope - pull * (state.expertise - self.expertise_mean)
+        expertise = state.expertise + slope / (curvature + pull)
         trust = divide((sigmoid(expertise) * in_topic).sum(axis=1), in_topic.sum(axis=1))
         return state.replace(expertise=expertise, in_topic=in_topic, trust=trust)
 
     def judge(self, shard: Shard, state: State) -> Verdict:
         _, topic, belief = self.infer(shard, state)
-        columns = {"topic": topic.argmax(axis=1) + 1, "difficulty": shard.kept["difficulty"]}
+        columns = {
+            "topic": topics.likeliest(shard, topic) + 1,
+            "difficulty": shard.kept["difficulty"],
+        }
         return Verdict(shard, (belief * shard.spread(topic)).sum(axis=1), columns=columns)
 
     def describe(self, claims: Claims, state: State) -> dict[str, Any]:
-        table = by_source_table(
+        table = topics.by_source_table(
             claims.census.sources,
             "topic",
             pl.Series(np.arange(state.expertise.shape[1]) + 1),

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from veracity.algorithms.baselines import judge_estimate
-from veracity.algorithms.optimisation.losses import deviation
+from veracity.algorithms.nearness import deviation, judge_estimate
 from veracity.algorithms.registry import register
 from veracity.claims.arrays import take
 from veracity.engine import (

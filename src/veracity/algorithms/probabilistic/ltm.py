@@ -24,6 +24,9 @@ from veracity.engine import (
     divide,
     setting,
 )
+from veracity.errors import LimitError
+
+MAX_VIEWS = 1_000_000_000  # pairs of a fact and a source that speaks on its item
 
 
 @register
@@ -114,6 +117,15 @@ class LatentTruth(LatentTruthEM):
 
     def fit(self, claims: Claims) -> Fit:
         return replace(super().fit(claims), converged=True)  # a sampler never comes to rest
+
+    def start(self, claims: Claims) -> State:
+        views = claims.total(lambda s: float(s.facts_per_item @ s.claims_per_item.astype(float)))
+        if views > MAX_VIEWS:
+            raise LimitError(
+                "each sweep of ltm weighs every value of an item against all its claims: "
+                f"{views:,.0f} pairs here, and the limit is {MAX_VIEWS:,}. Use --method ltm-em."
+            )
+        return super().start(claims)
 
     def play(self, claims: Claims, state: State) -> tuple[Claims, State]:
         if not state.round:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from veracity.algorithms.baselines import nearness
+from veracity.algorithms.nearness import nearness
 from veracity.algorithms.registry import register
 from veracity.algorithms.temporal.clock import Clock, past
 from veracity.algorithms.temporal.records import trust_over_time

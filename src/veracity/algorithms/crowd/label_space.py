@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from veracity.claims.arrays import Array, Codes, Flags, PerLabel
+from veracity.algorithms.limits import check_table
+from veracity.claims.arrays import Codes
 from veracity.claims.kernels import accumulate
-from veracity.claims.schema import MAX_LABELS, Census
-from veracity.claims.shard import Shard
+from veracity.claims.schema import MAX_LABELS
+from veracity.engine import Array, Census, Flags, PerLabel, Shard
 from veracity.errors import LimitError
-
-MAX_CONFUSION_CELLS = 200_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +26,7 @@ class LabelSpace:
     possible: Flags  # (attributes, true): False on the padding
 
     @staticmethod
-    def of(census: Census, method: str, *, confusion: bool = True) -> "LabelSpace":
+    def of(census: Census, method: str) -> "LabelSpace":
         schema = census.schema
         for attribute in census.claimed_attributes:
             if attribute.labels.is_empty():
@@ -35,15 +34,19 @@ class LabelSpace:
                     f"{attribute.name or 'the value column'} has over {MAX_LABELS:,} distinct "
                     f"values, too many for {method}. Use --method auto."
                 )
-        given, width = int(schema.first_label[-1]), int(schema.n_labels.max())
-        if confusion and census.n_sources * given * width > MAX_CONFUSION_CELLS:
-            raise LimitError(
-                f"{method} cannot hold a confusion matrix of {width:,} labels for each of "
-                f"{census.n_sources:,} sources. Use --method auto."
-            )
         of_given = np.repeat(np.arange(schema.n_attributes, dtype=np.int32), schema.n_labels)
-        own = np.arange(given) - schema.first_label[of_given]
-        return LabelSpace(of_given, own, np.arange(width) < schema.n_labels[:, None])
+        own = np.arange(len(of_given)) - schema.first_label[of_given]
+        return LabelSpace(
+            of_given, own, np.arange(schema.n_labels.max()) < schema.n_labels[:, None]
+        )
+
+    @property
+    def width(self) -> int:
+        return self.possible.shape[1]
+
+    def check_confusion(self, method: str, n_sources: int, **more: int) -> None:
+        sizes = {"sources": n_sources, "given_labels": len(self.own), "true_labels": self.width}
+        check_table(method, **sizes, **more)
 
     def sum_by_attribute(self, shard: Shard, belief: PerLabel) -> Array:
         each = np.arange(shard.n_items, dtype=np.int32)
@@ -59,10 +62,6 @@ class LabelSpace:
         """(sources, given): the cells where the given label is the true one."""
         return confusion[:, np.arange(len(self.own)), self.own]
 
-    def normalise_given(self, counts: Array) -> Array:
-        """P(given | source, true), from counts."""
-        return counts / self.sum_given(counts)
-
     def sum_given(self, counts: Array, then: Callable[[Array], Array] = np.asarray) -> Array:
         """Sums over each attribute's given labels, in a shape that broadcasts against `counts`."""
         starts = np.flatnonzero(self.own == 0)
@@ -71,8 +70,11 @@ class LabelSpace:
 
     def centred(self, table: Array) -> Array:
         """A confusion table less each row's mean over the true labels other than the given one."""
-        others = self.possible[self.attribute] & (self.own[:, None] != np.arange(table.shape[2]))
-        return table - ((table * others).sum(axis=2) / others.sum(axis=1).clip(min=1))[..., None]
+        others = self.possible[self.attribute] & (self.own[:, None] != np.arange(self.width))
+        mean = np.einsum(
+            "sgt,gt->sg", table, others / others.sum(axis=1, keepdims=True).clip(min=1)
+        )
+        return table - mean[..., None]
 
 
 def vote_shares(shard: Shard) -> PerLabel:
