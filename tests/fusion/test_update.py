@@ -140,10 +140,18 @@ def test_the_same_file_twice_changes_nothing(tmp_path, cli):
 def test_a_review_sheet_comes_back_as_gold(tmp_path, cli):
     out, sheet = tmp_path / "out", tmp_path / "sheet.csv"
     veracity.fuse(CLAIMS, gold=WORLD.truth.head(2), out=out).review(5, sheet)
-    assert "already holds" in cli("update", out, "--gold", sheet).out
+    assert "Fill in the column" in cli("update", out, "--gold", sheet).err
     pl.read_csv(sheet).with_columns(value=pl.lit("class a")).write_csv(sheet)
     cli("update", out, "--gold", sheet)
     assert len(veracity.load(out).values.filter(status="given")) == 7
+
+
+def test_known_answers_given_without_the_only_attribute_outlast_any_update():
+    claims = CLAIMS.with_columns(attribute=pl.lit("kind"))
+    result = veracity.fuse(claims, "vote", gold=WORLD.truth.head(2))
+    result = result.update(gold=WORLD.truth.tail(1).with_columns(attribute=pl.lit("Kind")))
+    result = result.update(claims[:9].with_columns(attribute=pl.lit("shape")))
+    assert len(result.values.filter(status="given")) == 3
 
 
 @pytest.mark.parametrize(

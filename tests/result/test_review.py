@@ -55,6 +55,34 @@ def test_only_the_rows_that_were_filled_in_become_gold(cli, tmp_path):
     assert (again.code, "would be lost" in again.err) == (2, True)
 
 
+def test_of_several_sheets_each_is_read_back_and_the_later_holds(cli, tmp_path):
+    worlds.from_rows("aab", "abb").write_csv(tmp_path / "claims.csv")
+    (tmp_path / "first.csv").write_text("object,suggested,value\no1,a,'=x\no2,a,a\n")
+    (tmp_path / "second.csv").write_text("item;truth\no2;b\n")
+    sheets = ["--gold", tmp_path / "first.csv", "--gold", tmp_path / "second.csv"]
+    assert cli("fuse", tmp_path / "claims.csv", "-o", tmp_path / "out", *sheets).code == 0
+    given = veracity.load(tmp_path / "out").values.filter(status="given")
+    assert given["object", "value"].rows() == [("o1", "=x"), ("o2", "b")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "object,suggested,value,my notes\no1,a,,ask Ann\n",
+        "object,suggested,answer\no1,a,b\n",
+        "worker,task,label\nw,o1,a\n",
+    ],
+)
+def test_a_sheet_replaces_only_one_in_which_no_one_has_written(tmp_path, content):
+    result, sheet = veracity.fuse(worlds.from_rows("ab"), "vote"), tmp_path / "sheet.csv"
+    result.review(1, sheet)
+    result.review(2, sheet)
+    sheet.write_text(content)
+    with pytest.raises(veracity.OutputError, match="would be lost"):
+        result.review(2, sheet)
+    assert sheet.read_text() == content
+
+
 def fill_in_csv(path):
     """As a spreadsheet would: whatever looks like a number or a date is rewritten."""
     with path.open(newline="") as file:

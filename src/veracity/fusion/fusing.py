@@ -16,6 +16,7 @@ from veracity.cluster.placement import is_dask_frame, open_site, read_parts
 from veracity.engine import Method
 from veracity.errors import OptionError
 from veracity.fusion import inputs
+from veracity.fusion.gold import read_gold
 from veracity.fusion.result import Result
 from veracity.fusion.setup import Setup
 from veracity.fusion.steps import prepare, read_rules, run
@@ -50,6 +51,7 @@ def fuse(
         data: One or more paths, or a pandas, Polars or Arrow table.
         method: A name from `veracity.methods()`, or a `Method`.
         gold: Known answers (object, [attribute], value). They stand, and inform trust.
+            Of several files, a later one overrules an earlier one.
         families: Sources known to depend on each other (source, family).
         hierarchy: General values above specific ones (value, parent, [id]).
         prior: An earlier result or its folder, or a table of trust (source, trust).
@@ -75,32 +77,27 @@ def fuse(
         check_destination(out, format, inputs=[data, gold, families, hierarchy, prior, rules])
     if scheduler is not None:
         _check_distributed(chosen, rules)
-    earlier = inputs.open_prior(prior)
-    hints = replace(
-        inputs.read_hints(type, levels, dates, decimal, layout),
-        earlier={a.name: a for a in earlier.attributes} if isinstance(earlier, Outcome) else {},
-        takes=chosen.takes,
+    setup = Setup.given(
+        chosen,
+        layout,
+        type=type,
+        levels=levels,
+        dates=dates,
+        decimal=decimal,
+        families=families,
+        hierarchy=hierarchy,
+        prior=prior,
     )
-    setup = Setup(
-        method=chosen,
-        layout=layout,
-        hints=hints,
-        strategies=fixed,
-        families=None if families is None else inputs.read_families(families),
-        hierarchy=None if hierarchy is None else inputs.read_hierarchy(hierarchy),
-        prior=None if earlier is None else inputs.read_prior(earlier, chosen.name),
-        rules=rules,
-        rule_votes=rule_votes,
-    )
+    setup = replace(setup, strategies=fixed, rules=rules, rule_votes=rule_votes)
     with nullcontext() if rules else open_site(data, scheduler) as site:
         parts, reading = read_parts(data, layout, site, dates)
         if gold is not None:
-            setup = replace(setup, gold=inputs.read_gold(gold, reading.columns))
+            setup = replace(setup, gold=read_gold(gold, reading.columns))
         obeyed = read_rules(setup, reading)
         reading = replace(reading, table=pl.DataFrame(schema=reading.table.schema))
         claims, reading = prepare(setup, reading, obeyed, parts)
         del parts
-        outcome = setup.stored_in(run(chosen, claims, reading, obeyed, fixed), reading)
+        outcome = setup.stored_in(run(setup, claims, reading, obeyed), reading)
         if out is not None:
             outcome = save(outcome, out, format)
         elif scheduler is not None:

@@ -1,4 +1,4 @@
-"""What comes with the claims: known answers, families, a hierarchy, earlier trust, and types."""
+"""What comes with the claims: families, a hierarchy, earlier trust, and types."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -12,19 +12,14 @@ import polars as pl
 from veracity.claims.arrays import Codes
 from veracity.claims.encoding import encode, places
 from veracity.claims.schema import Prior
-from veracity.claims.types import Hints
 from veracity.errors import InputError, OptionError
 from veracity.fusion.result import Result
-from veracity.read import USUAL_NAMES, Layout, as_text, read_columns
-from veracity.read.columns import read_aligned
+from veracity.read import USUAL_NAMES, as_text, read_columns
 from veracity.read.layout import Table
-from veracity.read.shapes.wide import ROW_NUMBER
 from veracity.result.outcome import Outcome
-from veracity.result.review import sheet
 from veracity.result.saved.opening import open_saved
 from veracity.values import ValueType
 
-_GOLD_VALUE = ("value", "gold", "truth", "true_label", "ground_truth", "golden")
 _STATED_TRUST_CLAIMS = 10  # trust that comes without a record counts as this many claims
 
 KEPT = "setup-"  # begins the names of the tables in a result's memory that are input, not learned
@@ -34,26 +29,6 @@ class Earlier(NamedTuple):
     record: pl.DataFrame  # source, trust, claims
     memory: Mapping[str, pl.DataFrame]
     origin: str = ""  # of a table of stated trust
-
-
-def read_gold(data: Any, columns: Mapping[str, str]) -> pl.DataFrame:
-    """object, [attribute] and value, as text. It may also use the headers of the claims."""
-    if isinstance(data, Mapping) or hasattr(data, "to_frame"):  # a dict, or crowd-kit's Series
-        pairs = list(data.items())
-        data = [{"object": key, "value": value} for key, value in pairs]
-
-    elif columns.get("object") == ROW_NUMBER and (aligned := read_aligned(data)) is not None:
-        return aligned.drop_nulls()
-
-    def names(role: str, *first: str) -> list[str]:
-        return [*first, *filter(None, [columns.get(role)]), *USUAL_NAMES[role]]
-
-    required = {"object": names("object", "object"), "value": names("value", *_GOLD_VALUE)}
-    optional = {"attribute": names("attribute", "attribute")}
-    if isinstance(data, str | os.PathLike):
-        optional |= sheet.OWN_COLUMNS
-    known = sheet.read_back(read_columns(data, required, optional).frame)
-    return known.drop_nulls(["object", "value"])
 
 
 def read_families(data: Any) -> Table:
@@ -141,19 +116,6 @@ def by_attribute(given: Any) -> dict[str, Any]:
         return dict(given)
     entries: Sequence[str] = [given] if isinstance(given, str) else given or ()
     return {entry.rpartition("=")[0].strip(): entry.rpartition("=")[2] for entry in entries}
-
-
-def read_hints(
-    type: Any, levels: Any, dates: str | None, decimal: str | None, layout: Layout
-) -> Hints:
-    """The options that say how values are read."""
-    return Hints(
-        types=read_types(type),
-        levels=read_levels(levels),
-        dates=dates,
-        decimal=decimal,
-        gaps=layout.wide,
-    )
 
 
 def read_types(given: Any) -> dict[str, ValueType]:

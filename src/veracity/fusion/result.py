@@ -8,9 +8,8 @@ from typing import Any
 import polars as pl
 
 from veracity.errors import OptionError
-from veracity.report.notebook import render_short
 from veracity.result.explain import Explanation, SourceExplanation, explain_object, explain_source
-from veracity.result.outcome import Outcome
+from veracity.result.outcome import PADDED, Outcome
 from veracity.result.records import golden_records
 from veracity.result.review.dropping import advise
 from veracity.result.review.queue import review_sheet
@@ -58,21 +57,21 @@ class Result:
     @property
     def records(self) -> Any:
         """One row an object: a column an attribute, and the sources that backed each cell."""
-        return self._convert(golden_records(self.outcome))
+        return self._for_caller(golden_records(self.outcome))
 
     def table(self, name: str) -> Any:
         """Any table by name, those that only some methods make included."""
         names = [*self.outcome.long.names, *self.outcome.tables]
         if name not in names:
             raise OptionError(f"this result has no table {name!r}. It has {', '.join(names)}.")
-        return self._convert(self._as_written(self.outcome.scan(name).collect()))
+        return self._for_caller(self.outcome.scan(name).collect())
 
-    def _as_written(self, table: pl.DataFrame) -> pl.DataFrame:
-        """Give ids back any space that was around them, so that they join the caller's own."""
-        if "padded_objects" not in self.outcome.memory or "object" not in table.columns:
-            return table
-        written = self.outcome.memory["padded_objects"]["object"]
-        return table.with_columns(pl.col("object").replace(written.str.strip_chars(), written))
+    def _for_caller(self, table: pl.DataFrame) -> Any:
+        """Ids get back any space that was around them, so that they join the caller's own."""
+        if PADDED in self.outcome.memory and "object" in table:
+            written = self.outcome.memory[PADDED]["object"]
+            table = table.with_columns(pl.col("object").replace(written.str.strip_chars(), written))
+        return self._convert(table)
 
     @property
     def method(self) -> str:
@@ -112,7 +111,7 @@ class Result:
         sheet = review_sheet(self.outcome, budget)
         if out is not None:
             write_sheet(sheet, out)
-        return self._convert(sheet)
+        return self._for_caller(sheet)
 
     def sources_to_drop(self) -> Any:
         """The sources that add little, and how many answers would change without each."""
@@ -129,7 +128,7 @@ class Result:
         check_page(path)
         if gold is not None:
             from veracity.claims.gold import name_attributes
-            from veracity.fusion.inputs import read_gold
+            from veracity.fusion.gold import read_gold
 
             names = [attribute.name for attribute in self.outcome.attributes]
             gold = name_attributes(read_gold(gold, self.outcome.about.columns), names)
@@ -165,6 +164,8 @@ class Result:
         return self.summary()
 
     def _repr_html_(self) -> str:
+        from veracity.report.notebook import render_short
+
         return render_short(self.outcome)
 
 

@@ -1,7 +1,7 @@
 """All that `fuse` is told apart from the claims, and how a result keeps it for `update`."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 import polars as pl
@@ -10,7 +10,8 @@ from veracity.algorithms.registry import create
 from veracity.claims.types import Hints
 from veracity.engine import Method
 from veracity.errors import InputError
-from veracity.fusion.inputs import KEPT, Earlier, read_types
+from veracity.fusion import inputs
+from veracity.fusion.inputs import KEPT, Earlier
 from veracity.read import Layout, Reading, read_table
 from veracity.read.layout import Table
 from veracity.result.outcome import Outcome
@@ -23,13 +24,46 @@ class Setup:
     method: Method
     layout: Layout
     hints: Hints
-    strategies: Mapping[str, str]
+    strategies: Mapping[str, str] = field(default_factory=dict)
     gold: pl.DataFrame | None = None
     families: Table | None = None
     hierarchy: pl.DataFrame | None = None
     prior: Earlier | None = None
     rules: Any = None
     rule_votes: str = "conserve"
+
+    @staticmethod
+    def given(
+        method: Method,
+        layout: Layout,
+        *,
+        type: Any,
+        levels: Any,
+        dates: str | None,
+        decimal: str | None,
+        families: Any,
+        hierarchy: Any,
+        prior: Any = None,
+    ) -> "Setup":
+        """From the keywords of `fuse`. Gold comes later, as it may use the claims' headers."""
+        earlier = inputs.open_prior(prior)
+        hints = Hints(
+            types=inputs.read_types(type),
+            levels=inputs.read_levels(levels),
+            dates=dates,
+            decimal=decimal,
+            gaps=layout.wide,
+            earlier={a.name: a for a in earlier.attributes} if isinstance(earlier, Outcome) else {},
+            takes=method.takes,
+        )
+        return Setup(
+            method=method,
+            layout=layout,
+            hints=hints,
+            families=None if families is None else inputs.read_families(families),
+            hierarchy=None if hierarchy is None else inputs.read_hierarchy(hierarchy),
+            prior=None if earlier is None else inputs.read_prior(earlier, method.name),
+        )
 
     def stored_in(self, outcome: Outcome, reading: Reading) -> Outcome:
         """The outcome with this setup, and with what the input held beside its claims."""
@@ -74,7 +108,7 @@ class Setup:
         method, layout = _rebuild(options["method"], kept), Layout(**options["layout"])
         prior = Earlier(kept["prior"], _under(_PRIOR, kept)) if "prior" in kept else None
         hints = Hints(
-            types=read_types(options["types"]),
+            types=inputs.read_types(options["types"]),
             levels=options["levels"],
             dates=options["dates"],
             decimal=options["decimal"],
@@ -88,7 +122,7 @@ class Setup:
             layout=layout,
             hints=hints,
             strategies=outcome.about.strategies,
-            gold=kept.get("gold"),
+            gold=_named(kept.get("gold"), outcome),
             families=Table(kept["families"], "the families") if "families" in kept else None,
             hierarchy=kept.get("hierarchy"),
             prior=prior,
@@ -110,6 +144,13 @@ def recall_reading(outcome: Outcome) -> Reading:
         order=options["order"],
         records=options["records"],
     )
+
+
+def _named(gold: pl.DataFrame | None, outcome: Outcome) -> pl.DataFrame | None:
+    """With the attribute spelled out, since new claims may bring a second one."""
+    if gold is None or "attribute" in gold or "attribute" not in outcome.keys:
+        return gold
+    return gold.with_columns(attribute=pl.lit(outcome.attributes[0].name))
 
 
 def _describe(method: Method, tables: dict[str, Any]) -> dict[str, Any]:

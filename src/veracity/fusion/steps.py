@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING
 
@@ -13,16 +13,16 @@ from veracity.claims.build import build_claims
 from veracity.claims.naming import near_objects
 from veracity.claims.part import Part, encode_part
 from veracity.claims.pool import LocalPool, Pool
-from veracity.claims.types import Hints
 from veracity.display import counted
-from veracity.engine import Claims, Method
+from veracity.engine import Census, Claims
 from veracity.engine.blas import single_threaded
 from veracity.errors import ConvergenceWarning, InputError, OptionError
 from veracity.fusion import inputs
+from veracity.fusion.gold import overlay
 from veracity.fusion.knowledge import weigh_in
 from veracity.fusion.setup import Setup
 from veracity.progress import announce
-from veracity.read import Reading, as_text
+from veracity.read import Reading
 from veracity.result.fitted.tables import with_original
 from veracity.result.fitted.verdicts import conclude
 from veracity.result.outcome import About, Outcome
@@ -42,56 +42,49 @@ def read_rules(setup: Setup, reading: Reading) -> "Rules | None":
 def prepare(
     setup: Setup, reading: Reading, rules: "Rules | None" = None, parts: Pool[Part] | None = None
 ) -> tuple[Claims, Reading]:
-    """The claims with all that is known beside them, and the account of their reading."""
-    inside = reading.gold
-    if rules and len(rules.stated):
-        reading = replace(reading, gold=overlay(inside, rules.stated))
-    claims, reading = encode_reading(reading, setup.hints, setup.gold, parts)
-    sources = claims.census.sources
-    census = replace(
-        claims.census,
-        family=inputs.align_families(setup.families, sources) if setup.families else None,
-        hierarchy=setup.hierarchy,
-        prior=inputs.align_prior(setup.prior, sources) if setup.prior else None,
-    )
-    return replace(claims, census=census), replace(reading, gold=overlay(inside, None))
-
-
-def encode_reading(
-    reading: Reading,
-    hints: Hints,
-    given: pl.DataFrame | None = None,
-    parts: Pool[Part] | None = None,
-) -> tuple[Claims, Reading]:
-    """The claims, and the reading with all that was assumed or left out on the way."""
-    parts = parts or LocalPool([encode_part(reading.table, hints.dates)])
-    hints = replace(hints, implied={**inputs.read_types(reading.types), **hints.implied})
-    known = overlay(reading.gold, given)
-    built = build_claims(parts, reading.origin, hints, known)
+    """The claims with all that is known beside them, and all that their reading assumed."""
+    known = overlay(reading.gold, rules.stated if rules and len(rules.stated) else None)
+    known = overlay(known, setup.gold)
+    parts = parts or LocalPool([encode_part(reading.table, setup.hints.dates)])
+    implied = {**inputs.read_types(reading.types), **setup.hints.implied}
+    built = build_claims(parts, reading.origin, replace(setup.hints, implied=implied), known)
     notes = [*reading.notes, *built.notes]
     if not reading.records:  # whose keys have a report of their own
         notes += [note for own in parts.collect(near_objects) for note in own][:1]
-    if known is not None and len(known):
-        n_listed = known.drop("value").n_unique()
-        if given is not None and not built.claims.census.n_known:
-            raise InputError(
-                f"none of the known answers is about an item in {reading.origin}; the first is "
-                f"about {known['object'][0]!r}. Spell objects and attributes as the claims do."
-            )
-        if (unused := n_listed - built.claims.census.n_known) > 0:
-            notes.append(f"no source speaks on the item of {counted(unused, 'known answer')}")
-    left_out = dict(Counter(reading.left_out) + built.left_out)
-    columns_only = reading.table.clear()
-    return built.claims, replace(reading, table=columns_only, notes=notes, left_out=left_out)
+    census = built.claims.census
+    if known is not None:
+        notes += _unused_gold(known, setup.gold, census, reading.origin)
+    census = replace(
+        census,
+        family=inputs.align_families(setup.families, census.sources) if setup.families else None,
+        hierarchy=setup.hierarchy,
+        prior=inputs.align_prior(setup.prior, census.sources) if setup.prior else None,
+    )
+    return replace(built.claims, census=census), replace(
+        reading,
+        table=reading.table.clear(),
+        gold=overlay(reading.gold, None),
+        notes=notes,
+        left_out=dict(Counter(reading.left_out) + built.left_out),
+    )
 
 
-def run(
-    method: Method,
-    claims: Claims,
-    reading: Reading,
-    rules: "Rules | None" = None,
-    fixed: Mapping[str, str] | None = None,
-) -> Outcome:
+def _unused_gold(
+    known: pl.DataFrame, given: pl.DataFrame | None, census: Census, origin: str
+) -> Iterator[str]:
+    if given is not None and given.is_empty():
+        yield "no row of the known answers has a value, so they changed nothing"
+    elif given is not None and not census.n_known:
+        raise InputError(
+            f"none of the known answers is about an item in {origin}; the first is "
+            f"about {given['object'][0]!r}. Spell objects and attributes as the claims do."
+        )
+    if (unused := known.drop("value").n_unique() - census.n_known) > 0:
+        yield f"no source speaks on the item of {counted(unused, 'known answer')}"
+
+
+def run(setup: Setup, claims: Claims, reading: Reading, rules: "Rules | None" = None) -> Outcome:
+    method, fixed = setup.method, setup.strategies
     census = claims.census
     given = {
         "gold": census.n_known > 0,
@@ -126,19 +119,7 @@ def run(
         left_out=reading.left_out,
         n_claims=census.n_claims,
         fields=reading.fields,
-        strategies=dict(fixed or {}),
+        strategies=dict(fixed),
     )
     verdicts = fit.verdicts.map(with_original, claims.shards)
     return conclude(about, census, replace(fit, verdicts=verdicts))
-
-
-def overlay(inside: pl.DataFrame | None, given: pl.DataFrame | None) -> pl.DataFrame | None:
-    """Known answers from inside the input, overruled by those given apart."""
-    if inside is not None:
-        inside = pl.DataFrame([as_text(column) for column in inside]).drop_nulls()
-    if inside is None or given is None:
-        return given if inside is None else inside
-    keys = [key for key in ("object", "attribute") if key in inside and key in given]
-    return pl.concat([inside.join(given, on=keys, how="anti"), given], how="diagonal").select(
-        given.columns
-    )

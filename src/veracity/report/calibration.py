@@ -7,8 +7,14 @@ import polars as pl
 from veracity.display import counted
 from veracity.report import charts
 from veracity.report.page import Chart, Figures, Section
-from veracity.result.marking import mark_held_out, mark_in_sample
-from veracity.result.outcome import Outcome
+from veracity.result.marking import (
+    calibration_error,
+    confidence_bin,
+    mark_held_out,
+    mark_in_sample,
+    wilson,
+)
+from veracity.result.outcome import IS_OPEN, Outcome
 
 _SURE, _DOUBTFUL = pl.col("bin") >= 18, pl.col("bin") < 12  # of twenty
 _CAPTION = (
@@ -18,8 +24,8 @@ _CAPTION = (
 
 
 def confidence_section(outcome: Outcome) -> Section:
-    values = outcome.scan("values").filter(pl.col("status") != "given")
-    counts = values.group_by(bin=_bin(20)).agg(items=pl.len()).collect(engine="streaming")
+    values = outcome.scan("values").filter(IS_OPEN)
+    counts = values.group_by(confidence_bin(20)).agg(items=pl.len()).collect(engine="streaming")
     if counts.is_empty():
         return Section("How sure the answers are", ["Every answer was given as known."])
     bins = counts.select("items", low=pl.col("bin") / 20, high=(pl.col("bin") + 1) / 20).sort("low")
@@ -50,16 +56,12 @@ def calibration_sections(outcome: Outcome, gold: pl.DataFrame | None) -> Iterato
 
 def _parts(outcome: Outcome, marks: pl.DataFrame) -> Iterator[Figures | Chart]:
     exact, measured = marks.drop_nulls("right"), marks.drop_nulls("miss")
-    bins = exact.group_by(bin=_bin(10)).agg(
-        stated=pl.mean("confidence"), right=pl.mean("right"), items=pl.len()
-    )
     figures = {}
     if len(exact):
         figures["Right"] = f"{exact.select(pl.mean('right')).item():.1%}"
         if outcome.about.probabilities:
-            gap = (pl.col("stated") - pl.col("right")).abs().dot("items") / len(exact)
             figures["Expected"] = f"{exact.select(pl.mean('confidence')).item():.1%}"
-            figures["Calibration error"] = f"{100 * bins.select(gap).item():.1f} points"
+            figures["Calibration error"] = f"{100 * calibration_error(exact):.1f} points"
     by_attribute = measured.group_by("attribute").agg(pl.col("miss").abs().mean()).sort("attribute")
     for attribute, miss in by_attribute.head(8).iter_rows():
         figures[f"Mean error{f', {attribute}' if attribute else ''}"] = f"{miss:.4g}"
@@ -67,14 +69,11 @@ def _parts(outcome: Outcome, marks: pl.DataFrame) -> Iterator[Figures | Chart]:
         figures["Within the 90% interval"] = f"{measured.select(pl.mean('covered')).item():.0%}"
     yield Figures(figures)
     if len(exact):
-        yield Chart(charts.reliability(bins.with_columns(**_wilson()).sort("bin")), _CAPTION)
-
-
-def _bin(bins: int) -> pl.Expr:
-    return (pl.col("confidence").fill_nan(0) * bins).floor().clip(0, bins - 1)
-
-
-def _wilson() -> dict[str, pl.Expr]:
-    share, pull = pl.col("right"), charts.Z90**2 / pl.col("items")
-    centre, margin = share + pull / 2, (pull * share * (1 - share) + pull**2 / 4).sqrt()
-    return {"low": (centre - margin) / (1 + pull), "high": (centre + margin) / (1 + pull)}
+        share = pl.mean("right")
+        bins = exact.group_by(confidence_bin(10)).agg(
+            stated=pl.mean("confidence"),
+            right=share,
+            items=pl.len(),
+            **wilson(share, pl.len(), charts.Z90),
+        )
+        yield Chart(charts.reliability(bins.sort("bin")), _CAPTION)

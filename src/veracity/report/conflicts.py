@@ -6,12 +6,12 @@ import polars as pl
 
 from veracity.display import counted
 from veracity.report.budget import within
-from veracity.report.headline import IN_CONFLICT
 from veracity.report.page import Explorer, Section
 from veracity.result.explain import explain_items, wording
 from veracity.result.explain.reasons import Item
 from veracity.result.outcome import Outcome
 from veracity.result.review.queue import least_sure
+from veracity.result.summary import CONFLICTS, tally
 
 MOST_ITEMS = 3_000
 _MOST_CLAIMS = 150_000
@@ -19,10 +19,10 @@ _MEGABYTES = 5
 
 
 def conflicts_section(outcome: Outcome) -> Section:
-    total = outcome.scan("values").select(IN_CONFLICT.sum()).collect(engine="streaming").item()
+    total = tally(outcome).conflicts
     if not total:
         return Section("Conflicts", ["No item has an open conflict."])
-    values = least_sure(outcome, MOST_ITEMS, IN_CONFLICT)
+    values = least_sure(outcome, MOST_ITEMS, pl.col("status").is_in(CONFLICTS))
     before = pl.col("sources").cum_sum() - pl.col("sources")
     items = explain_items(outcome, values.filter(before < _MOST_CLAIMS))
     rows = within(_MEGABYTES, map(_row, items))

@@ -2,13 +2,10 @@
 
 from pathlib import PurePath
 
-import polars as pl
-
 from veracity.display import clipped, counted
 from veracity.report.page import Figures
 from veracity.result.outcome import Outcome
-
-IN_CONFLICT = pl.col("status").is_in(["resolved", "tied", "unknown"])
+from veracity.result.summary import tally
 
 
 def lead(outcome: Outcome) -> str:
@@ -20,23 +17,12 @@ def lead(outcome: Outcome) -> str:
 
 
 def headline(outcome: Outcome) -> Figures:
-    open_item = pl.col("status") != "given"
-    items, conflicts, overruled, expected = (
-        outcome.scan("values")
-        .select(
-            pl.len(),
-            conflicts=IN_CONFLICT.sum(),
-            overruled=(pl.col("overruled").is_not_null() & open_item).sum(),
-            expected=pl.col("confidence").filter(open_item).mean(),
-        )
-        .collect(engine="streaming")
-        .row(0)
-    )
+    counts = tally(outcome)
     figures = {
-        "Items answered": f"{items:,}",
-        "In conflict": f"{conflicts:,}",
-        "Against the vote": f"{overruled:,}",
+        "Items answered": f"{counts.items:,}",
+        "In conflict": f"{counts.conflicts:,}",
+        "Against the vote": f"{counts.departures:,}",
     }
-    if outcome.about.probabilities and expected is not None:
-        figures["Mean confidence"] = f"{expected:.1%}"
+    if counts.expected is not None:
+        figures["Mean confidence"] = f"{counts.expected:.1%}"
     return Figures(figures)

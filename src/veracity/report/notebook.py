@@ -7,7 +7,7 @@ import polars as pl
 
 from veracity.display import clipped
 from veracity.report.headline import headline, lead
-from veracity.result.outcome import Outcome
+from veracity.result.outcome import IS_OPEN, Outcome
 from veracity.result.review.queue import least_sure
 
 _ROWS = 5
@@ -20,7 +20,7 @@ def render_short(outcome: Outcome) -> str:
         for label, text in headline(outcome).items.items()
     )
     sources = outcome.tables["sources"].select("source", "trust", "claims")
-    doubtful = least_sure(outcome, _ROWS, pl.col("status") != "given")
+    doubtful = least_sure(outcome, _ROWS, IS_OPEN)
     tables = {
         "Most trusted": sources.head(_ROWS),
         "Least trusted": sources.slice(_ROWS).tail(_ROWS),

@@ -9,7 +9,7 @@ import polars as pl
 from veracity.claims.schema import Attribute
 from veracity.errors import InputError
 from veracity.read import as_text
-from veracity.result.outcome import Outcome
+from veracity.result.outcome import IS_OPEN, Outcome
 from veracity.values import ValueType, parse
 from veracity.values.sets import JOINER
 
@@ -48,7 +48,7 @@ def mark_held_out(outcome: Outcome, gold: pl.DataFrame) -> pl.DataFrame:
     keys, wanted = outcome.keys, gold.lazy()
     values = outcome.scan("values").join(wanted, on=keys, how="semi").collect()
     chosen = outcome.scan("facts").filter("chosen").join(wanted, on=keys, how="semi").collect()
-    unseen = values.filter(pl.col("status") != "given")
+    unseen = values.filter(IS_OPEN)
 
     def of(table: pl.DataFrame, name: str) -> pl.DataFrame:
         own = table.filter(attribute=name) if "attribute" in table else table
@@ -103,3 +103,21 @@ def _keys(table: pl.DataFrame, attribute: Attribute) -> pl.DataFrame:
         if name in parsed
     ]
     return pl.concat(readings)
+
+
+def confidence_bin(bins: int) -> pl.Expr:
+    return (pl.col("confidence").fill_nan(0) * bins).floor().clip(0, bins - 1).alias("bin")
+
+
+def calibration_error(marks: pl.DataFrame) -> float:
+    """The mean gap between confidence and accuracy, over ten equal bins."""
+    gaps = marks.group_by(confidence_bin(10)).agg(gap=pl.sum("confidence") - pl.sum("right"))
+    return float(gaps["gap"].abs().sum()) / len(marks)
+
+
+def wilson(share: pl.Expr, trials: pl.Expr, z: float) -> dict[str, pl.Expr]:
+    """The interval of a share, `z` standard errors to each side."""
+    pull = z**2 / trials
+    centre, margin = share + pull / 2, (pull * share * (1 - share) + pull**2 / 4).sqrt()
+    ends = {"low": centre - margin, "high": centre + margin}
+    return {name: (end / (1 + pull)).clip(0, 1) for name, end in ends.items()}

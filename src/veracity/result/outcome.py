@@ -13,6 +13,9 @@ import polars as pl
 from veracity.claims.schema import Attribute
 from veracity.result.parts import Parts
 
+PADDED = "padded_objects"  # in the memory: the ids that were written with space around them
+IS_OPEN = pl.col("status") != "given"  # of a row of values: its answer was not known beforehand
+
 
 @dataclass(frozen=True, kw_only=True)
 class About:

@@ -1,12 +1,13 @@
 """A result in a screenful: how the input was read, what was decided, and whom to trust."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import polars as pl
 
 from veracity.display import aligned, counted, printable
 from veracity.read import as_text
-from veracity.result.outcome import Outcome
+from veracity.result.outcome import IS_OPEN, About, Outcome
 
 _SHOWN = 5
 _ATTRIBUTES_SHOWN = 20
@@ -18,10 +19,40 @@ _STATUSES = {
     "given": "given",
     "unknown": "with no true value",
 }
+CONFLICTS = ("resolved", "tied", "unknown")
+_DEPARTS = pl.col("overruled").is_not_null() & IS_OPEN
+
+
+class Tally(NamedTuple):
+    statuses: dict[str, int]
+    items: int
+    conflicts: int
+    departures: int  # from the vote
+    expected: float | None  # the share of right answers, if confidence is a probability
+
+
+def tally(outcome: Outcome) -> Tally:
+    by_status = outcome.scan("values").group_by("status")
+    counts = by_status.agg(pl.len(), pl.sum("confidence"), pl.count("overruled")).collect()
+    statuses, judged = dict(counts.select("status", "len").iter_rows()), counts.filter(IS_OPEN)
+    _, items, confidence, departures = judged.sum().row(0)
+    return Tally(
+        statuses,
+        items=sum(statuses.values()),
+        conflicts=sum(statuses.get(status, 0) for status in CONFLICTS),
+        departures=departures,
+        expected=confidence / items if items and outcome.about.probabilities else None,
+    )
 
 
 def summarise(outcome: Outcome) -> str:
-    sections = (_input(outcome), _answers(outcome), _departures(outcome), _sources(outcome))
+    counts = tally(outcome)
+    sections = (
+        _input(outcome),
+        _answers(outcome.about, counts),
+        _departures(outcome, counts.departures),
+        _sources(outcome),
+    )
     return printable("\n\n".join(filter(None, map("\n".join, sections))))
 
 
@@ -41,20 +72,14 @@ def _input(outcome: Outcome) -> Iterator[str]:
         yield f"  note: {note}"
 
 
-def _answers(outcome: Outcome) -> Iterator[str]:
-    about = outcome.about
-    counts = dict(outcome.scan("values").group_by("status").len().collect().iter_rows())
-    n_items = sum(counts.values())
-    conflicts = sum(counts.get(status, 0) for status in ("resolved", "tied", "unknown"))
-    yield f"Answered {counted(n_items, 'item')} with {about.method}; {conflicts:,} had a conflict"
-    yield "  " + ", ".join(f"{counts[k]:,} {text}" for k, text in _STATUSES.items() if k in counts)
-    if about.probabilities:
-        open_items = outcome.scan("values").filter(pl.col("status") != "given")
-        expected = open_items.select(pl.col("confidence").mean()).collect().item()
-        if expected is not None:
-            share = "over 99%" if expected > 0.99 else f"{expected:.0%}"
-            yield f"  by the model's own estimate, {share} of its answers are right"
-    else:
+def _answers(about: About, counts: Tally) -> Iterator[str]:
+    items, seen = counted(counts.items, "item"), counts.statuses
+    yield f"Answered {items} with {about.method}; {counts.conflicts:,} had a conflict"
+    yield "  " + ", ".join(f"{seen[k]:,} {text}" for k, text in _STATUSES.items() if k in seen)
+    if counts.expected is not None:
+        share = "over 99%" if counts.expected > 0.99 else f"{counts.expected:.0%}"
+        yield f"  by the model's own estimate, {share} of its answers are right"
+    if not about.probabilities:
         yield "  this method's confidence ranks the values, and is not a probability"
     if not about.converged:
         yield f"  stopped after {counted(about.rounds, 'round')}, before trust had settled"
@@ -65,14 +90,13 @@ def _answers(outcome: Outcome) -> Iterator[str]:
         yield f"  {finding}"
 
 
-def _departures(outcome: Outcome) -> Iterator[str]:
-    departs = pl.col("overruled").is_not_null() & (pl.col("status") != "given")
-    items = outcome.scan("values").filter(departs).collect()
-    if items.is_empty():
+def _departures(outcome: Outcome, count: int) -> Iterator[str]:
+    if not count:
         return
-    shown = items.sort("confidence", descending=True, maintain_order=True).head(_SHOWN)
-    yield f"The answer departs from the vote on {counted(len(items), 'item')}" + (
-        ", most surely on:" if len(items) > _SHOWN else ":"
+    items = outcome.scan("values").filter(_DEPARTS)
+    shown = items.sort(-pl.col("confidence"), *outcome.keys).head(_SHOWN).collect()
+    yield f"The answer departs from the vote on {counted(count, 'item')}" + (
+        ", most surely on:" if count > _SHOWN else ":"
     )
     table = shown.select(
         *outcome.keys,

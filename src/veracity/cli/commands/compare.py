@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from veracity.cli.options import AsJson, Files, given_flags, reads_claims
+from veracity.cli import jobs
+from veracity.cli.options import AsJson, Files, Texts, given_flags, reads_claims
 from veracity.cli.terminal import say, working
 
 
@@ -14,7 +15,8 @@ def compare(
     context: typer.Context,
     files: Files,
     gold: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Known answers. They only score.")
+        Texts,
+        typer.Option(metavar="FILE", help="Known answers, which only score; may be repeated."),
     ] = None,
     methods: Annotated[
         list[str] | None,
@@ -30,20 +32,16 @@ def compare(
 ) -> None:
     """Run every method that fits: rank them on known answers, or show where they disagree."""
     import veracity
-    from veracity.write import check_format, write_table
 
-    wanted = {name: path for name, path in (("ranking", out), ("disputes", disputes)) if path}
-    for path in wanted.values():
-        check_format(path)
+    jobs.check_files(out, disputes)
     flags = given_flags(context, "files", "methods", "out", "disputes", "as_json")
     names = [name for listed in methods or [] for name in listed.split(",")]
     with working():
         comparison = veracity.compare(list(files), methods=names or None, **flags)
-    for name, path in wanted.items():
-        write_table(getattr(comparison, name), path)
+    written = jobs.write({out: comparison.ranking, disputes: comparison.disputes})
     if as_json:
         typer.echo(comparison.ranking.write_json())
         return
     say(comparison.summary())
-    if wanted:
-        say(f"\nWrote {' and '.join(map(str, wanted.values()))}")
+    if written:
+        jobs.say_written(*written)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from veracity.cli.jobs import say_written
 from veracity.cli.options import (
     Files,
     Settings,
@@ -37,7 +38,9 @@ def fuse(
             "vote, newest, oldest, longest, shortest, max, min, mean, median or sum.",
         ),
     ] = None,
-    gold: Annotated[Text, known("Known answers: object, attribute if any, value.")] = None,
+    gold: Annotated[
+        Texts, known("Known answers: object, attribute if any, value; may be repeated.")
+    ] = None,
     prior: Annotated[Text, known("An earlier result, or a table of trust.", "OUT")] = None,
     rules: Annotated[Text, known("Rules and facts that the answers must obey.")] = None,
     rule_votes: Annotated[Text, known("Votes that rules overrule.", "conserve|lose")] = None,
@@ -45,11 +48,15 @@ def fuse(
     """Resolve conflicting claims: true values, a confidence for each, and the sources ranked."""
     import veracity
     from veracity.algorithms.registry import create
+    from veracity.result.saved.replacing import locked
+    from veracity.result.saved.writing import check_destination
 
-    flags = given_flags(context, "files", "method", "settings")
-    with working():
-        result = veracity.fuse(list(files), create(method, parse_settings(settings)), **flags)
-    say(result.summary())
-    names = ["records", "values"] if result.outcome.about.fields else ["values"]
-    written = ", ".join(str(out / f"{name}.{format}") for name in names)
-    say(f"\nWrote {written} and {out / f'sources.{format}'}")
+    flags = given_flags(context, "files", "method", "settings", "format")
+    chosen, format = create(method, parse_settings(settings)), format.lower()
+    check_destination(out, format)
+    with working(), locked(out):  # so that the summary is of this run
+        result = veracity.fuse(list(files), chosen, format=format, **flags)
+        summary = result.summary()
+    say(summary)
+    names = ["records"] * bool(result.outcome.about.fields) + ["values", "sources"]
+    say_written(*(out / f"{name}.{format}" for name in names))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from veracity.cli.options import Saved, Text
+from veracity.cli.options import Saved, Texts
 from veracity.cli.terminal import say, working
 
 
@@ -15,7 +15,8 @@ def report(
         Path | None, typer.Option("-o", "--out", metavar="FILE", help="Instead of OUT/report.html.")
     ] = None,
     gold: Annotated[
-        Text, typer.Option(metavar="FILE", help="Known answers that the fit never saw.")
+        Texts,
+        typer.Option(metavar="FILE", help="Known answers that the fit never saw; may be repeated."),
     ] = None,
 ) -> None:
     """Write the whole result as one web page that works offline."""
@@ -24,5 +25,5 @@ def report(
 
     page = page or out / REPORT
     with working():
-        veracity.load(out).report(page, gold=gold)
+        veracity.load(out).report(page, gold=gold or None)
     say(f"Wrote {page}")

@@ -1,5 +1,6 @@
 """`veracity review`"""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,15 +30,16 @@ def review(
 
     with working():
         result = veracity.load(out)
-        advice = advise(result.outcome)
         items = result.review(budget, sheet)
+        advice = advise(result.outcome)
     if sheet is None:
         shown = items.drop("value")
         show_table(shown.columns, shown.rows())
         say("\nAdd -o FILE for a sheet to fill in.")
     else:
         say(f"Wrote {counted(len(items), 'item')} to {sheet}, the least sure first.")
-        say(f"Fill in the column 'value' where you can, then fuse again with: --gold {sheet}")
+        command = shlex.join(["veracity", "update", str(out), "--gold", str(sheet)])
+        say(f"Fill in the column 'value' where you can, and then: {command}")
     if result.probabilities and len(items):
         wrong = len(items) - items["confidence"].sum()
         say(f"By the model's own estimate, about {wrong:,.0f} of these answers are wrong.")

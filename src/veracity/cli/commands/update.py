@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from veracity.cli.options import Saved, Text, given_flags, known, reads_layout
+from veracity.cli.options import Saved, Text, Texts, given_flags, known, reads_layout
 from veracity.cli.terminal import say, working
 
 
@@ -15,12 +15,15 @@ def update(
     files: Annotated[
         list[str] | None, typer.Argument(metavar="FILE...", help="New claims; - reads stdin.")
     ] = None,
-    gold: Annotated[Text, known("More known answers, such as a review sheet.")] = None,
+    gold: Annotated[
+        Texts, known("More known answers, such as a review sheet; may be repeated.")
+    ] = None,
     families: Annotated[Text, known("Related sources, in place of the earlier list.")] = None,
     refit: Annotated[bool, typer.Option("--refit", help="Judge every item again.")] = False,
 ) -> None:
     """Add or revise claims in a saved result. Files are read as before, unless flags say more."""
     import veracity
+    from veracity.result.saved.manifest import Manifest
     from veracity.result.saved.opening import check_saved
     from veracity.result.saved.replacing import locked
 
@@ -29,7 +32,7 @@ def update(
     flags = {name: value for name, value in flags.items() if unset.get(name) is not value}
     check_saved(out)
     with working(), locked(out):  # so that the summary is of this update
-        before = veracity.load(out).outcome.about.updates
+        before = Manifest.read(out).about.updates
         result = veracity.update(out, list(files) if files else None, **flags)
         summary = result.summary() if result.outcome.about.updates > before else None
     say(f"{summary}\n\nUpdated {out}" if summary else f"{out} already holds all this.")

@@ -1,4 +1,4 @@
-"""Run many methods on the same claims: which is most often right, and where they disagree."""
+"""Run the methods, and rank them."""
 
 import time
 import warnings
@@ -12,11 +12,12 @@ from veracity.algorithms import registry
 from veracity.algorithms.probabilistic.several import SeveralTruths
 from veracity.engine import Census, Claims, Method
 from veracity.errors import ConvergenceWarning, InputError, OptionError, VeracityError
-from veracity.fusion import inputs
 from veracity.fusion.compare import scoring
 from veracity.fusion.compare.comparison import Comparison
 from veracity.fusion.compare.scoring import ITEM
-from veracity.fusion.steps import encode_reading, overlay, run
+from veracity.fusion.gold import overlay, read_gold
+from veracity.fusion.setup import Setup
+from veracity.fusion.steps import prepare, run
 from veracity.progress import announce
 from veracity.read import Layout, Reading, like, read_claims
 from veracity.result.fitted.verdicts import Verdicts
@@ -46,20 +47,21 @@ def compare(
     if unknown := sorted(flags.keys() - {each.name for each in fields(Layout)}):
         raise OptionError(f"compare has no option {unknown[0]!r}. Give settings within `methods`.")
     entrants = _entrants(methods)
-    announce("reading")
-    layout = Layout(**flags)
-    reading = read_claims(data, layout)
-    known = overlay(reading.gold, None if gold is None else inputs.read_gold(gold, reading.columns))
-    hints = inputs.read_hints(type, levels, dates, decimal, layout)
-    claims, reading = encode_reading(replace(reading, gold=None), hints)
-    census = replace(
-        claims.census,
-        family=None
-        if families is None
-        else inputs.align_families(inputs.read_families(families), claims.census.sources),
-        hierarchy=None if hierarchy is None else inputs.read_hierarchy(hierarchy),
+    setup = Setup.given(
+        registry.create("auto", {}),  # values are read as for the default
+        Layout(**flags),
+        type=type,
+        levels=levels,
+        dates=dates,
+        decimal=decimal,
+        families=families,
+        hierarchy=hierarchy,
     )
-    claims = replace(claims, census=census)
+    announce("reading")
+    reading = read_claims(data, setup.layout)
+    known = overlay(reading.gold, None if gold is None else read_gold(gold, reading.columns))
+    claims, reading = prepare(setup, replace(reading, gold=None))
+    census = claims.census
     truths = None if known is None else scoring.parse_gold(known, claims)
     if gold is not None and (truths is None or truths.is_empty()):
         raise InputError(
@@ -72,7 +74,7 @@ def compare(
     for label, method in entrants.items():
         try:
             _check_fits(method, census, wants_several)
-            answers[label], seconds = _run(method, claims, reading)
+            answers[label], seconds = _run(replace(setup, method=method), claims, reading)
         except VeracityError as error:
             skipped[label] = str(error).removeprefix(f"{method.name} ").split(". ")[0].rstrip(".")
             continue
@@ -131,10 +133,10 @@ def _check_fits(method: Method, census: Census, wants_several: bool) -> None:
         raise OptionError("meant for several truths an item")
 
 
-def _run(method: Method, claims: Claims, reading: Reading) -> tuple[pl.DataFrame, float]:
+def _run(setup: Setup, claims: Claims, reading: Reading) -> tuple[pl.DataFrame, float]:
     start = time.perf_counter()
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        long = run(method, claims, reading).long
+        long = run(setup, claims, reading).long
     assert isinstance(long, Verdicts)
     return pl.concat(long.verdicts.collect(scoring.answers)), time.perf_counter() - start
 

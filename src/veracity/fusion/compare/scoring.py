@@ -12,13 +12,13 @@ from veracity.claims.schema import Attribute
 from veracity.engine import Claims, Shard, Verdict
 from veracity.read import as_text
 from veracity.result.fitted.tables import ShardTables
+from veracity.result.marking import calibration_error, wilson
 from veracity.values import ValueType, parse
 from veracity.values.sets import JOINER
 
 ITEM = ["object", "attribute"]
 
 _Z95 = 1.959963984540054
-_BINS = 10
 # Several truths, or the members of a set, make one key whatever their order.
 _JOINED = pl.col("key").sort().str.join(JOINER)
 
@@ -68,14 +68,13 @@ def score(given: pl.DataFrame, truths: pl.DataFrame, probabilities: bool) -> dic
     """Accuracy and calibration on exact values, mean absolute error on measures; 95% intervals."""
     both = truths.join(given, on=ITEM, maintain_order="left")
     scores: dict[str, Any] = {}
-    if n := len(exact := both.drop_nulls("true_key")):
-        right = (exact["key"] == exact["true_key"]).to_numpy()
-        low, high = _wilson(right.mean(), n)
-        scores |= {"accuracy": right.mean(), "accuracy_low": low, "accuracy_high": high}
+    if len(exact := both.drop_nulls("true_key")):
+        marks = exact.select("confidence", right=pl.col("key") == pl.col("true_key"))
+        share = pl.mean("right")
+        ends = {f"accuracy_{k}": end for k, end in wilson(share, pl.len(), _Z95).items()}
+        scores |= marks.select(accuracy=share, **ends).row(0, named=True)
         if probabilities:
-            stated = exact["confidence"].to_numpy()
-            bins = np.clip(stated * _BINS, 0, _BINS - 1).astype(int)
-            scores["calibration_error"] = np.abs(np.bincount(bins, stated - right)).sum() / n
+            scores["calibration_error"] = calibration_error(marks)
     if n := len(measures := both.drop_nulls("true_number")):
         gaps = (measures["number"] - measures["true_number"]).abs() / measures["unit"]
         errors = gaps.fill_null(np.inf).to_numpy()
@@ -84,12 +83,6 @@ def score(given: pl.DataFrame, truths: pl.DataFrame, probabilities: bool) -> dic
             margin = _Z95 * errors.std(ddof=1) / sqrt(n)
             scores |= {"error_low": max(mean - margin, 0.0), "error_high": mean + margin}
     return scores
-
-
-def _wilson(share: float, n: int) -> tuple[float, float]:
-    pull = _Z95**2 / n
-    centre, margin = share + pull / 2, sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return max((centre - margin) / (1 + pull), 0.0), min((centre + margin) / (1 + pull), 1.0)
 
 
 def _parse_own(gold: pl.DataFrame, facts: pl.DataFrame, attribute: Attribute) -> pl.DataFrame:

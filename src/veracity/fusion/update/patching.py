@@ -43,7 +43,7 @@ def patch(outcome: Outcome, setup: Setup, reading: Reading, revision: Revision) 
     claims, read = prepare(own, replace(reading, table=rows, gold=_about(reading.gold, rows)))
     if not _same_attributes(outcome, claims.census.attributes):
         return None
-    fresh = run(own.method, claims, read, fixed=own.strategies)
+    fresh = run(own, claims, read)
     if not _pairs(fresh) <= _pairs(outcome):
         return None
     sources = _sources(outcome, fresh, revision.earlier)

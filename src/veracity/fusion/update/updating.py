@@ -11,22 +11,21 @@ import polars as pl
 from veracity.display import counted
 from veracity.errors import InputError, OptionError
 from veracity.fusion import inputs
+from veracity.fusion.gold import overlay, read_gold
 from veracity.fusion.result import Result
 from veracity.fusion.setup import Setup, recall_reading
-from veracity.fusion.steps import overlay, prepare, read_rules, run
+from veracity.fusion.steps import prepare, read_rules, run
 from veracity.fusion.update.patching import can_patch, patch
 from veracity.fusion.update.revision import Revision, read_more, stored_rows, with_weights
 from veracity.progress import announce
 from veracity.read import Layout, Reading, as_text
 from veracity.read.shapes.records import with_near_keys
-from veracity.result.outcome import Outcome
+from veracity.result.outcome import PADDED, Outcome
 from veracity.result.saved.manifest import Manifest
 from veracity.result.saved.opening import check_saved, open_saved
 from veracity.result.saved.replacing import locked
 from veracity.result.saved.writing import check_destination, save
 from veracity.values import ValueType
-
-_PADDED = "padded_objects"
 
 
 def update(out: str | os.PathLike[str], data: Any = None, **options: Any) -> Result:
@@ -94,12 +93,16 @@ def _refit(outcome: Outcome, setup: Setup, reading: Reading, revision: Revision 
     reading = with_near_keys(reading) if reading.records else reading
     rules = read_rules(own, reading)
     claims, reading = prepare(own, reading, rules)
-    return setup.stored_in(run(own.method, claims, reading, rules, own.strategies), reading)
+    return setup.stored_in(run(own, claims, reading, rules), reading)
 
 
 def _with_gold(setup: Setup, data: Any, outcome: Outcome, revision: Revision | None) -> Setup:
-    if data is None or (gold := inputs.read_gold(data, outcome.about.columns)).is_empty():
+    if data is None:
         return setup
+    if (gold := read_gold(data, outcome.about.columns)).is_empty():
+        if revision:
+            return setup
+        raise InputError("no row of the known answers has a value. Fill in the column 'value'.")
     tables = [outcome.scan("values"), *([revision.voices.lazy()] if revision else [])]
     objects = pl.concat(table.select("object") for table in tables)
     if gold.lazy().join(objects, on="object", how="semi").collect().is_empty():
@@ -127,13 +130,13 @@ def _recorded(new: Outcome, old: Outcome, reading: Reading, revision: Revision |
     updates, left_out = old.about.updates + 1, Counter(reading.left_out)
     first = old.about.origin.rpartition(" and ")[0] if old.about.updates else old.about.origin
     memory = dict(new.memory)
-    spaced = [old.memory[_PADDED]["object"]] if _PADDED in old.memory else []
+    spaced = [old.memory[PADDED]["object"]] if PADDED in old.memory else []
     if revision:
         left_out += revision.left_out
         spaced.append(revision.padded_objects)
     if any(map(len, spaced)):
         written = pl.concat(spaced)
-        memory[_PADDED] = written.filter(as_text(written).is_first_distinct()).to_frame("object")
+        memory[PADDED] = written.filter(as_text(written).is_first_distinct()).to_frame("object")
     about = replace(
         new.about,
         origin=f"{first} and {counted(updates, 'update')}",

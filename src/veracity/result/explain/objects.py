@@ -11,6 +11,7 @@ import polars as pl
 from veracity.display import aligned, printable, wrapped
 from veracity.errors import OptionError
 from veracity.read import as_text
+from veracity.read.headers import find
 from veracity.result.explain import wording
 from veracity.result.explain.items import explain_items
 from veracity.result.explain.reasons import Item
@@ -48,10 +49,10 @@ def explain_object(outcome: Outcome, name: Any, attribute: str | None = None) ->
         raise not_found("object", name, outcome.scan("values"))
     if attribute is not None:
         names = values["attribute"].to_list() if "attribute" in outcome.keys else []
-        if attribute not in names:
+        if (found := find(names, attribute)) is None:
             there = f"It has {', '.join(names)}" if names else "Leave the attribute out"
             raise OptionError(f"{name!r} has no attribute {attribute!r}. {there}.")
-        values = values.filter(attribute=attribute)
+        values = values.filter(attribute=found)
     about = outcome.about
     return Explanation(name, about.method, about.probabilities, explain_items(outcome, values))
 

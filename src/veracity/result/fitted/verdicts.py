@@ -11,7 +11,7 @@ from veracity.claims.pool import Pool
 from veracity.claims.schema import Census
 from veracity.engine import Fit, Verdict
 from veracity.result.fitted.tables import LONG_TABLES, ShardTables
-from veracity.result.outcome import About, Outcome
+from veracity.result.outcome import PADDED, About, Outcome
 from veracity.result.parts import Part, Parts, is_among, pack, part_name, stack
 
 _DEPENDENCE = {
@@ -34,7 +34,7 @@ def conclude(about: About, census: Census, fit: Fit) -> Outcome:
     long = Verdicts(fit.verdicts, census.sources)
     memory = dict(fit.memory)
     if census.padded_objects is not None and len(census.padded_objects):
-        memory["padded_objects"] = census.padded_objects.to_frame("object")
+        memory[PADDED] = census.padded_objects.to_frame("object")
     return Outcome(about, census.attributes, long, tables, memory)
 
 

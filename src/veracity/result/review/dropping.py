@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from veracity.result.outcome import Outcome
+from veracity.result.outcome import IS_OPEN, Outcome
 from veracity.result.track_record import Hearing, add_up
 
 _FEWEST_CLAIMS = 10  # compared with others'; fewer prove nothing
@@ -103,7 +103,7 @@ def _effects(outcome: Outcome, drops: pl.DataFrame) -> pl.DataFrame:
     """For each `drop` of sources: the answers that change, and the confidence that they lose."""
 
     def count(hearing: Hearing) -> pl.DataFrame:
-        facts = hearing.facts.filter(pl.col("status") != "given", pl.col("miss").is_null())
+        facts = hearing.facts.filter(IS_OPEN, pl.col("miss").is_null())
         gone = hearing.claims.join(drops, on="source")
         gone = gone.group_by("drop", "fact").agg(pl.sum("push"), gone=pl.len())
         items = gone.join(facts.select("fact", "item"), on="fact").select("drop", "item").unique()

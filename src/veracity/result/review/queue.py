@@ -6,7 +6,7 @@ import polars as pl
 
 from veracity.errors import OptionError
 from veracity.read import as_text
-from veracity.result.outcome import Outcome
+from veracity.result.outcome import IS_OPEN, Outcome
 
 _MOST_ALTERNATIVES = 3
 
@@ -15,7 +15,7 @@ def review_sheet(outcome: Outcome, budget: int) -> pl.DataFrame:
     """The answers likeliest to be wrong. `value` is empty, so an unchecked row never counts."""
     if isinstance(budget, bool) or not isinstance(budget, Integral) or budget < 1:
         raise OptionError(f"the budget is a number of items, at least 1, not {budget!r}.")
-    keys, items = outcome.keys, least_sure(outcome, int(budget), pl.col("status") != "given")
+    keys, items = outcome.keys, least_sure(outcome, int(budget), IS_OPEN)
     facts = outcome.scan("facts").join(items.lazy(), on=keys, how="semi", maintain_order="left")
     others = facts.filter(~pl.col("chosen")).collect()
     others = others.with_columns(as_text(others["value"]))

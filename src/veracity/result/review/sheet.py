@@ -1,12 +1,13 @@
 """The review sheet on its way through a spreadsheet and back, with users' text unharmed."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 import polars as pl
 
 from veracity.errors import InputError, OutputError
-from veracity.read import read_columns
+from veracity.read import as_text, read_table
 from veracity.write import check_format, unguarded, write_table
 from veracity.write.formulas import guarded
 
@@ -22,10 +23,15 @@ _SHIELD = "id:"
 
 
 def write_sheet(sheet: pl.DataFrame, path: str | os.PathLike[str]) -> None:
-    """A sheet that someone has begun to fill in is never replaced."""
+    """The only file that it replaces is a sheet in which no one has written."""
     kind = check_format(path)
-    if _has_values(path):
-        raise OutputError(f"{path} has values in it, which would be lost. Choose another name.")
+    if Path(path).is_file() and not _is_untouched(
+        path, [*sheet.columns, "attribute", *OWN_COLUMNS]
+    ):
+        raise OutputError(
+            f"{path} holds more than an empty review sheet, and that would be lost. "
+            "Choose another name."
+        )
     name, text = pl.col("object"), pl.col(pl.String)
     at_risk = name.str.contains(_REWRITTEN) & ~name.str.contains(_LEFT_ALONE)
     if kind not in ("csv", "tsv"):
@@ -48,10 +54,12 @@ def read_back(gold: pl.DataFrame) -> pl.DataFrame:
     return gold.drop(*OWN_COLUMNS, strict=False)
 
 
-def _has_values(path: str | os.PathLike[str]) -> bool:
-    if not Path(path).is_file():
-        return False
+def _is_untouched(path: str | os.PathLike[str], columns: Collection[str]) -> bool:
+    if not Path(path).stat().st_size:
+        return True
     try:
-        return read_columns(path, {"value": ["value"]}).frame["value"].count() > 0
+        found = read_table(path).frame
     except InputError:
         return False
+    is_sheet = {"suggested", "value"} <= set(found.columns) <= set(columns)
+    return is_sheet and not as_text(found["value"]).count()
