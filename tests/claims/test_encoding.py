@@ -1,9 +1,11 @@
+from unittest.mock import patch
+
 import numpy as np
 import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from veracity.claims import encoding
+from veracity.claims import encoding, sorting
 from veracity.claims.arrays import compact, order_by
 from veracity.claims.encoding import distinct, encode, places
 
@@ -34,6 +36,14 @@ def test_the_table_grows_past_its_first_size():
     codes, names = distinct(cells)
     assert names.equals(cells.unique().sort())
     assert names.gather(codes).equals(cells)
+
+
+@given(st.lists(st.none() | st.text("\0ab7é", max_size=40), min_size=1), st.integers(0, 70))
+def test_strings_sorted_by_their_packed_bytes_are_in_order(cells, shared):
+    cells = [cell and "x" * shared + cell for cell in cells]
+    with patch.multiple(sorting, _FEW=0, _CHUNK=3):
+        order = sorting.arg_sort(pl.Series(cells, dtype=pl.String))
+    assert [cells[row] for row in order] == sorted(cell for cell in cells if cell is not None)
 
 
 def test_integer_ids_are_text():

@@ -19,8 +19,9 @@ from veracity.claims.part import Part
 from veracity.claims.pool import Pool, in_parallel
 from veracity.claims.schema import MAX_LABELS, Attribute, Census, Schema
 from veracity.claims.shard import Names, Shard
-from veracity.claims.stats import Keyed, merge
+from veracity.claims.stats import Keyed, Stats, merge
 from veracity.claims.types import Hints, choose_types
+from veracity.display import counted
 from veracity.errors import InputError
 from veracity.progress import announce
 from veracity.values import Typing, ValueType
@@ -67,12 +68,14 @@ def build_claims(
     announce("sorting the claims")
     shards = parsed.expand(_assemble_part, schema, sources)
     del parsed
-    census = Census(schema, sources, **vars(shards.total(count)), padded_objects=padded)
+    totals = shards.total(lambda s: Stats(counts=count(s), n_kept=(s.history or s).n_claims))
+    census = Census(schema, sources, **vars(totals.counts), padded_objects=padded)
 
     left_out = sum((inventory.left_out for inventory in inventories), Counter[str]())
-    repeats = sum(inventory.n_claims for inventory in inventories) - census.n_claims
-    left_out["repeated, or replaced by a newer claim"] = repeats
+    left_out["repeated"] = sum(inventory.n_claims for inventory in inventories) - totals.n_kept
     notes = [*joined, *near_ids(sources, "Sources"), *notes]
+    if older := totals.n_kept - census.n_claims:
+        notes.append(f"replaced by newer claims, and kept as history: {counted(older, 'claim')}")
     return Built(Claims(shards, census), notes, +left_out)
 
 

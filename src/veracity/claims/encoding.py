@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from veracity.claims.arrays import Codes, Hashes, take
+from veracity.claims.sorting import arg_sort
 from veracity.compiled import inlined, kernel
 from veracity.read import as_text
 
@@ -69,11 +70,11 @@ def _decodes_to(cells: pl.Series, codes: Codes, seen: pl.Series) -> bool:
 
 
 def _sorted(codes: Codes, seen: pl.Series) -> Coded:
-    order = seen.arg_sort(nulls_last=True).head(seen.count())
+    order = arg_sort(seen)
     names = seen.gather(order)
     new = names.ne_missing(names.shift())
     rank = np.full(len(seen), -1, np.int32)
-    rank[order.to_numpy()] = new.cum_sum().to_numpy() - 1
+    rank[order] = new.cum_sum().to_numpy() - 1
     return Coded(take(rank, codes), names.filter(new))
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from veracity.claims.arrays import Array, Codes, compact, order_by, starts_of, take
 from veracity.claims.assemble import GOLD, Block
-from veracity.claims.encoding import first_seen, places
+from veracity.claims.encoding import distinct, places
 from veracity.claims.part import Part
 from veracity.claims.pool import Pool, in_parallel
 from veracity.read import as_text
@@ -92,16 +92,18 @@ def _number_values(table: pl.DataFrame) -> tuple[pl.DataFrame, Codes, Codes]:
     if f"other_{identity}" in table.columns:
         others = table.select(pl.col(f"other_{name}").alias(name) for name in names)
         readings = pl.concat([readings, others])
-    codes, seen = first_seen(readings[identity])
-    example = np.empty(len(seen), np.int64)
-    example[codes] = np.arange(len(codes))
-    values = readings[example].with_row_index("code").drop_nulls(identity)
-    by = ["number", "key"] if identity == "key" and values["number"].count() else [identity]
-    values = values.sort(by, nulls_last=True)
-    rank = np.full(len(seen), -1, np.int32)
-    rank[values["code"].to_numpy()] = np.arange(len(values))
-    key = pl.col("key") if identity == "key" else pl.lit(None, pl.String)
-    values, codes = values.with_columns(key=key).select("key", "number"), take(rank, codes)
+    codes, seen = distinct(readings[identity])
+    if identity == "number":
+        values = seen.to_frame().select(pl.lit(None, pl.String).alias("key"), "number")
+    else:
+        number = np.empty(len(seen) + 1)
+        number[codes] = readings["number"].to_numpy()
+        values = pl.DataFrame({"key": seen, "number": number[:-1]}, nan_to_null=True)
+        if values["number"].count():
+            order = np.argsort(number[:-1], kind="stable")
+            rank = np.full(len(number), -1, np.int32)
+            rank[order] = np.arange(len(order))
+            values, codes = values[order], take(rank, codes)
     return values, codes[: len(table)], codes[len(codes) - len(table) :]
 
 
