@@ -1,36 +1,72 @@
 """Replace a file in one step, so that a failure leaves the old one."""
 
 import os
-import shutil
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from veracity.errors import OutputError, VeracityError
 
+_RUST_ERROR = re.compile(r"\(os error (\d+)\)")
+
 
 @contextmanager
 def atomic_file(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a temporary path with the same suffix, and move it to `path` when all went well."""
+    """Yield a temporary path with the same suffix, and move it to `path` when all went well.
+
+    A link is followed. A file that is replaced hands on its rights and its owner.
+    """
     target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():
-        raise OutputError(f"{path} exists and is not a file. Give the name of a file to write.")
-    draft = target.with_name(f".{os.urandom(8).hex()}{target.suffix}")
+    draft = target.parent / f".{target.stem[:40]}.{os.urandom(6).hex()}.draft{target.suffix}"
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch()
-        if target.exists():
-            shutil.copymode(target, draft)
+        if target.exists() and not target.is_file():
+            raise OutputError(f"{path} exists and is not a file. Give the name of a file to write.")
+        with suppress(FileExistsError):  # a file in the way gives a clearer error below
+            target.parent.mkdir(parents=True)
+        _create_like(target, draft)
         yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
+        flush(draft)
         draft.replace(target)
+        flush(target.parent)
     except VeracityError:
         raise
     except OSError as error:
-        raise OutputError(
-            f"{path} cannot be written: {error.strerror or error}. Choose another place."
-        ) from error
+        raise unwritable(path, error) from error
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def flush(path: Path) -> None:
+    """Have a file's content, or the names in a folder, outlast a power cut."""
+    if not path.is_dir():
+        with path.open("rb+") as file:
+            os.fsync(file.fileno())
+        return
+    with suppress(OSError):  # Windows and some network drives cannot do this
+        folder = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def unwritable(path: str | os.PathLike[str], error: Exception) -> OutputError:
+    """One wording for a failed write, whether Python or Polars reported it."""
+    coded = _RUST_ERROR.search(str(error))
+    cause = os.strerror(int(coded[1])) if coded else getattr(error, "strerror", None) or error
+    return OutputError(f"{path} cannot be written: {cause}. Choose another place.")
+
+
+def _create_like(target: Path, draft: Path) -> None:
+    if not target.exists():
+        draft.touch(exist_ok=False)
+        return
+    old = target.stat()
+    draft.touch(0o600, exist_ok=False)
+    # Anyone may keep a group of theirs, but only root may keep another's ownership.
+    for owner in (-1, old.st_uid) if hasattr(os, "chown") else ():
+        with suppress(OSError):
+            os.chown(draft, owner, old.st_gid)
+    draft.chmod(old.st_mode & 0o777)

@@ -1,7 +1,10 @@
 """Write xlsx. Text is stored as text, so it never becomes a formula, a link or a number."""
 
+import io
 import math
+from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import polars as pl
@@ -18,8 +21,9 @@ _MAX_EXACT_INTEGER = 10**15
 def check_fits(frame: pl.DataFrame, name: str) -> None:
     """Refuse a table that Excel would cut short."""
     texts = frame.select((cs.string() | cs.categorical()).cast(pl.String))
-    lengths = [column.str.len_chars().arg_max() for column in texts]
-    longest = [len(column[at]) for column, at in zip(texts, lengths, strict=True) if at is not None]
+    # Excel counts in UTF-16, where an emoji is two characters.
+    lengths = pl.all().str.len_chars() + pl.all().str.count_matches(r"[^\x00-\x{FFFF}]")
+    longest = [column[0] or 0 for column in texts.select(lengths.max())]
     for what, size, limit in (
         ("rows", frame.height, MAX_ROWS),
         ("columns", frame.width, MAX_COLUMNS),
@@ -33,25 +37,42 @@ def check_fits(frame: pl.DataFrame, name: str) -> None:
 
 
 def write_workbook(frame: pl.DataFrame, path: Path) -> None:
-    import xlsxwriter
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
-    with path.open("wb") as file, xlsxwriter.Workbook(file, {"use_zip64": True}) as book:
+    packed = io.BytesIO()
+    # XlsxWriter leaves its temporary files behind, and open, when it fails.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        # Not as a context, which would still pack the workbook after an interrupt.
+        book = Workbook(packed, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         sheet = book.add_worksheet()
-        # The text format also keeps what people type into an empty cell, such as 007.
-        text = book.add_format({"num_format": "@"})
-        sheet.set_row(0, None, book.add_format({"bold": True}))
-        for column, series in enumerate(frame):
-            is_text = not (series.dtype.is_numeric() or series.dtype == pl.Boolean)
-            sheet.set_column(column, column, 18, text if is_text else None)
-            _write_text(sheet, 0, column, series.name)
-            for row, cell in enumerate(series, start=1):
-                if isinstance(cell, bool):
-                    sheet.write_boolean(row, column, cell)
-                elif _is_exact_number(cell):
-                    sheet.write_number(row, column, cell)
-                elif cell is not None and cell == cell:
-                    _write_text(sheet, row, column, str(cell))
-        sheet.freeze_panes(1, 0)
+        try:
+            with sheet.row_data_fh:
+                _fill(book, sheet, frame)
+                book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+    path.write_bytes(packed.getbuffer())
+
+
+def _fill(book: Any, sheet: Any, frame: pl.DataFrame) -> None:
+    sheet.freeze_panes(1, 0)
+    sheet.set_row(0, None, book.add_format({"bold": True}))
+    # The text format also keeps what people type into an empty cell, such as 007.
+    text = book.add_format({"num_format": "@"})
+    for column, dtype in enumerate(frame.dtypes):
+        is_text = not (dtype.is_numeric() or dtype == pl.Boolean)
+        sheet.set_column(column, column, 18, text if is_text else None)
+    for row, cells in enumerate(chain([frame.columns], frame.iter_rows())):
+        for column, cell in enumerate(cells):
+            if isinstance(cell, str):
+                _write_text(sheet, row, column, cell)
+            elif isinstance(cell, bool):
+                sheet.write_boolean(row, column, cell)
+            elif _is_exact_number(cell):
+                sheet.write_number(row, column, cell)
+            elif cell is not None and cell == cell:
+                _write_text(sheet, row, column, str(cell))
 
 
 def _is_exact_number(cell: object) -> bool:
