@@ -63,6 +63,9 @@ def test_of_several_sheets_each_is_read_back_and_the_later_holds(cli, tmp_path):
     assert cli("fuse", tmp_path / "claims.csv", "-o", tmp_path / "out", *sheets).code == 0
     given = veracity.load(tmp_path / "out").values.filter(status="given")
     assert given["object", "value"].rows() == [("o1", "=x"), ("o2", "b")]
+    assert "no source gave 1 known answer, such as '=x' for 'o1'" in str(
+        veracity.load(tmp_path / "out")
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from veracity.display import aligned, counted, printable
+from veracity.display import aligned, clipped, counted, printable
 from veracity.read import as_text
-from veracity.result.outcome import IS_OPEN, About, Outcome
+from veracity.result.outcome import IS_OPEN, Outcome
+from veracity.values import ValueType
 
 _SHOWN = 5
 _ATTRIBUTES_SHOWN = 20
@@ -49,7 +50,7 @@ def summarise(outcome: Outcome) -> str:
     counts = tally(outcome)
     sections = (
         _input(outcome),
-        _answers(outcome.about, counts),
+        _answers(outcome, counts),
         _departures(outcome, counts.departures),
         _sources(outcome),
     )
@@ -72,10 +73,13 @@ def _input(outcome: Outcome) -> Iterator[str]:
         yield f"  note: {note}"
 
 
-def _answers(about: About, counts: Tally) -> Iterator[str]:
+def _answers(outcome: Outcome, counts: Tally) -> Iterator[str]:
+    about = outcome.about
     items, seen = counted(counts.items, "item"), counts.statuses
     yield f"Answered {items} with {about.method}; {counts.conflicts:,} had a conflict"
     yield "  " + ", ".join(f"{seen[k]:,} {text}" for k, text in _STATUSES.items() if k in seen)
+    if "given" in seen:
+        yield from _unclaimed_gold(outcome)
     if counts.expected is not None:
         share = "over 99%" if counts.expected > 0.99 else f"{counts.expected:.0%}"
         yield f"  by the model's own estimate, {share} of its answers are right"
@@ -88,6 +92,16 @@ def _answers(about: About, counts: Tally) -> Iterator[str]:
         yield f"  only objects with the {late} were judged again; update --refit judges all"
     for finding in about.findings:
         yield f"  {finding}"
+
+
+def _unclaimed_gold(outcome: Outcome) -> Iterator[str]:
+    """A slip of the pen in a review sheet would otherwise stand unnoticed."""
+    exact = [each.name for each in outcome.attributes if each.type is not ValueType.MEASURE]
+    attribute = pl.col("attribute") if "attribute" in outcome.keys else pl.lit("")
+    rows = outcome.scan("values").filter(~IS_OPEN, attribute.is_in(exact), support=0)
+    if len(lone := rows.select("object", "value").collect()):
+        first = f"{as_text(lone['value'])[0]!r} for {lone['object'][0]!r}"
+        yield f"  no source gave {counted(len(lone), 'known answer')}, such as {clipped(first, 80)}"
 
 
 def _departures(outcome: Outcome, count: int) -> Iterator[str]:

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from veracity.read import as_text
 from veracity.result.outcome import Outcome
 
 _COUNT = pl.len().cast(pl.Int64)
+_PILE_ROWS = 500_000
 
 
 @dataclass(frozen=True)
@@ -27,33 +29,40 @@ class Hearing:
 
 
 def hearings(outcome: Outcome) -> Iterator[Hearing]:
+    is_new = pl.any_horizontal(pl.col(key).ne_missing(pl.col(key).shift()) for key in outcome.keys)
+    item = is_new.cum_sum() - 1
     parts = zip(*map(outcome.long.parts, ("values", "facts", "claims")), strict=True)
     for all_values, all_facts, all_claims in parts:
         values = all_values.select("value", "status", "sources").collect()
-        facts = all_facts.collect()
-        claims = all_claims.select("source", "weight", "independence", "push").collect()
         if values.is_empty():
             continue
-        facts = facts.with_row_index("fact").with_columns(item=pl.struct(outcome.keys).rle_id())
+        claims = all_claims.select("source", "weight", "independence", "push").collect()
+        facts = all_facts.with_row_index("fact").with_columns(item=item).drop("object").collect()
         of_item = values.select(answer=as_text(values["value"]), status="status", voices="sources")
         facts = facts.hstack(of_item[facts["item"]])
-        number = pl.col("number") if "number" in facts else pl.lit(None, pl.Float64)
+        if "number" in facts:
+            miss = pl.col("number") - pl.col("answer").cast(pl.Float64, strict=False)
+        else:
+            miss = pl.lit(None, pl.Float64)
         facts = facts.with_columns(
             as_text(facts["value"]),
             attribute=pl.col("attribute") if "attribute" in facts else pl.lit(""),
-            miss=number - pl.col("answer").cast(pl.Float64, strict=False),
+            miss=miss,
         )
-        fact = facts.filter(pl.col("sources") > 0).select(pl.col("fact").repeat_by("sources"))
-        yield Hearing(facts, claims.hstack(fact.explode("fact")))
+        fact = np.repeat(facts["fact"].to_numpy(), facts["sources"].to_numpy())
+        yield Hearing(facts, claims.with_columns(fact=fact))
 
 
 def add_up(outcome: Outcome, *counts: Callable[[Hearing], pl.DataFrame]) -> list[pl.DataFrame]:
     """In one pass, each count summed over the parts. Its text columns are its keys."""
-    totals: list[pl.DataFrame] = []
+    piles: list[list[pl.DataFrame]] = [[] for _ in counts]
     for hearing in hearings(outcome):
-        own = [count(hearing) for count in counts]
-        totals = [_merge(*pair) for pair in zip(totals, own, strict=True)] if totals else own
-    return totals
+        for pile, count in zip(piles, counts, strict=True):
+            pile.append(count(hearing))
+            # Merging only once the pile has doubled keeps the cost linear in the rows.
+            if sum(map(len, pile)) > 2 * len(pile[0]) + _PILE_ROWS:
+                pile[:] = [_merged(pile)]
+    return list(map(_merged, piles))
 
 
 def count_record(hearing: Hearing, where: pl.Expr | None = None) -> pl.DataFrame:
@@ -86,5 +95,5 @@ def count_confusions(
     return claims.group_by("source", "attribute", answer, "value").agg(claims=_COUNT)
 
 
-def _merge(one: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
-    return pl.concat([one, other]).group_by(pl.col(pl.String)).sum()
+def _merged(counts: list[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(counts).group_by(pl.col(pl.String)).sum()

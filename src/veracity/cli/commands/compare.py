@@ -16,7 +16,7 @@ def compare(
     files: Files,
     gold: Annotated[
         Texts,
-        typer.Option(metavar="FILE", help="Known answers, which only score; may be repeated."),
+        typer.Option(metavar="FILE", help="Known answers, only to score; may be repeated."),
     ] = None,
     methods: Annotated[
         list[str] | None,

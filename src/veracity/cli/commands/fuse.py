@@ -38,9 +38,7 @@ def fuse(
             "vote, newest, oldest, longest, shortest, max, min, mean, median or sum.",
         ),
     ] = None,
-    gold: Annotated[
-        Texts, known("Known answers: object, attribute if any, value; may be repeated.")
-    ] = None,
+    gold: Annotated[Texts, known("Known answers, such as a review sheet; may be repeated.")] = None,
     prior: Annotated[Text, known("An earlier result, or a table of trust.", "OUT")] = None,
     rules: Annotated[Text, known("Rules and facts that the answers must obey.")] = None,
     rule_votes: Annotated[Text, known("Votes that rules overrule.", "conserve|lose")] = None,

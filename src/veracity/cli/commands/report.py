@@ -16,7 +16,7 @@ def report(
     ] = None,
     gold: Annotated[
         Texts,
-        typer.Option(metavar="FILE", help="Known answers that the fit never saw; may be repeated."),
+        typer.Option(metavar="FILE", help="Answers that the fit never saw; may be repeated."),
     ] = None,
 ) -> None:
     """Write the whole result as one web page that works offline."""

@@ -15,9 +15,7 @@ def update(
     files: Annotated[
         list[str] | None, typer.Argument(metavar="FILE...", help="New claims; - reads stdin.")
     ] = None,
-    gold: Annotated[
-        Texts, known("More known answers, such as a review sheet; may be repeated.")
-    ] = None,
+    gold: Annotated[Texts, known("Known answers, such as a review sheet; may be repeated.")] = None,
     families: Annotated[Text, known("Related sources, in place of the earlier list.")] = None,
     refit: Annotated[bool, typer.Option("--refit", help="Judge every item again.")] = False,
 ) -> None:

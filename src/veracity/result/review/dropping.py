@@ -10,6 +10,7 @@ from veracity.result.track_record import Hearing, add_up
 _FEWEST_CLAIMS = 10  # compared with others'; fewer prove nothing
 _LITTLE = 0.25  # of the usual skill, or of a claim's own weight
 _MOST_LOST = 0.02  # right answers for each claim saved
+_ALL = pl.lit("")  # names the drop of all sources together, as no source is blank
 _REPEATS = "repeats other sources"
 
 
@@ -42,13 +43,14 @@ def advise(outcome: Outcome) -> Advice:
     if table.is_empty():
         return Advice(table.with_columns(answers_changed=0, expected_loss=0.0).clear(), 0, 0.0)
 
-    table = table.join(
-        _effects(outcome, table.select("source", drop="source")), on="source", how="left"
-    )
+    each, together = table.select("source", drop="source"), table.select("source", drop=_ALL)
+    effects = _effects(outcome, pl.concat([each, together]))
+    table = table.join(effects, on="source", how="left")
     table = table.with_columns(pl.col("answers_changed", "expected_loss").fill_null(0))
     table = table.filter(pl.col("expected_loss") <= _MOST_LOST * pl.col("claims"))
-    together = _effects(outcome, table.select("source", drop=pl.lit("all")))
-    changed, loss = together.select("answers_changed", "expected_loss").sum().row(0)
+    if len(table) < len(each):
+        effects = _effects(outcome, table.select("source", drop=_ALL))
+    changed, loss = effects.filter(source=_ALL).drop("source").sum().row(0)
     return Advice(table.sort(-pl.col("claims"), "source"), changed, loss)
 
 

@@ -21,7 +21,7 @@ _CHANGED = "was cut short or changed (if a later run replaced the folder, open i
 def check_saved(path: str | os.PathLike[str]) -> None:
     folder = Path(path)
     if not (folder / MANIFEST).is_file():
-        cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        cause = f"it holds no {MANIFEST}" if folder.exists() else "there is no such folder"
         raise InputError(
             f"{path} is not a veracity result: {cause}. Give the folder that veracity fuse wrote."
         )
