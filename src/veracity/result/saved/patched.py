@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import polars as pl
 
 from veracity.result.outcome import LongTables
-from veracity.result.parts import Parts, is_among, stack
+from veracity.result.parts import Parts, stack
 from veracity.result.saved.opening import Stored
 
 if TYPE_CHECKING:
@@ -31,11 +31,9 @@ class Patched:
     def superseded(self) -> pl.DataFrame | None:
         if self.dropped.is_empty():
             return self.base.superseded
-        void = pl.concat(
-            part.filter(is_among(self.dropped)).select(pl.col("object").unique(), part=number)
-            for number, part in enumerate(self.base.parts("values"))
-        )
-        void = void.sort("part", "object").collect()
+        parts = enumerate(self.base.parts("values"))
+        places = pl.concat(part.select("object", part=number) for number, part in parts)
+        void = self._join(places, "semi").unique(maintain_order=True).collect()
         return void if (earlier := self.base.superseded) is None else pl.concat([earlier, void])
 
     def scan(self, name: str) -> pl.LazyFrame:
@@ -62,4 +60,9 @@ class Patched:
         return isinstance(self.base, Stored) and self.base.folder.resolve() == folder.resolve()
 
     def _kept(self, rows: pl.LazyFrame) -> pl.LazyFrame:
-        return rows.filter(~is_among(self.dropped))
+        return self._join(rows, "anti")
+
+    def _join(self, rows: pl.LazyFrame, how: Literal["semi", "anti"]) -> pl.LazyFrame:
+        # A filter would be pushed into every part, and build its set of objects anew for each.
+        dropped = self.dropped.to_frame("object").lazy()
+        return rows.join(dropped, on="object", how=how, maintain_order="left")

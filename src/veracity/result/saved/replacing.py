@@ -7,7 +7,7 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,6 +15,7 @@ import polars as pl
 
 from veracity.errors import OutputError, VeracityError
 from veracity.progress import announce
+from veracity.write.atomic import flush, unwritable
 
 
 @contextmanager
@@ -37,7 +38,7 @@ def locked(path: Path) -> Iterator[None]:
             announce(f"waiting for another run that writes to {path}")
             lock.acquire()
     except OSError as error:
-        raise _unwritable(path, error) from error
+        raise unwritable(path, error) from error
     try:
         for draft in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 12}.draft"):
             shutil.rmtree(draft, ignore_errors=True)
@@ -62,7 +63,8 @@ def replacing_folder(path: Path, own: Collection[Path]) -> Iterator[Path]:
         draft.mkdir(parents=True)
         yield draft
         new = [file.relative_to(draft) for file in draft.rglob("*") if file.is_file()]
-        _flush(draft / name for name in new)
+        for name in new:
+            flush(draft / name)
         if target.exists():
             _replace(target, draft, own, new)
         else:
@@ -71,7 +73,7 @@ def replacing_folder(path: Path, own: Collection[Path]) -> Iterator[Path]:
         error.args = (str(error).replace(str(draft), str(path)),)
         raise
     except (OSError, pl.exceptions.ComputeError) as error:
-        raise _unwritable(path, error) from error
+        raise unwritable(path, error) from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
@@ -81,17 +83,6 @@ def link_or_copy(file: Path, copy: Path) -> None:
         os.link(file, copy, follow_symlinks=False)
     except (OSError, NotImplementedError):
         shutil.copy2(file, copy, follow_symlinks=False)
-
-
-def _unwritable(path: Path, error: Exception) -> OutputError:
-    cause = getattr(error, "strerror", None) or error
-    return OutputError(f"{path} cannot be written: {cause}. Choose another place.")
-
-
-def _flush(files: Iterable[Path]) -> None:
-    for file in files:
-        with file.open("rb+") as opened:
-            os.fsync(opened.fileno())
 
 
 def _replace(target: Path, draft: Path, own: Collection[Path], new: list[Path]) -> None:
