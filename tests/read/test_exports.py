@@ -73,9 +73,9 @@ def test_label_studio_counts_each_persons_last_real_annotation():
     ]
     reading = read([{"id": 7, "data": {}, "annotations": annotations, "predictions": []}])
     assert sorted(reading.table.rows()) == [
-        ("1", "7", "tone", "Calm"),
-        ("3", "7", "stars", "4"),
-        ("3", "7", "tags", "a; b"),
+        (1, 7, "tone", "Calm"),
+        (3, 7, "stars", "4"),
+        (3, 7, "tags", "a; b"),
     ]
     assert reading.types == {"stars": "ordinal", "tags": "set"}
     assert set(reading.left_out) == {
@@ -92,6 +92,35 @@ def test_label_studio_flat_exports_tell_answers_from_data():
         {**shared, "annotator": 2, "annotation_id": 2, "tone": {"choices": ["Sad", "Calm"]}},
     ]
     assert read(records).table["value"].to_list() == ["Calm", "Calm; Sad"]
+
+
+def test_label_studio_replaces_annotations_in_every_task():
+    rows = "".join(
+        f"{task},1,{2 * task + at},{tone},[{at}]\n"
+        for task in range(5)
+        for at, tone in enumerate(["Angry", "Calm"])
+    )
+    reading = read("id,annotator,annotation_id,tone,history\n" + rows)
+    assert reading.table["value"].to_list() == ["Calm"] * 5
+
+
+def test_toloka_lists_of_objects_have_no_brackets():
+    boxes = r'"{""left"":1\,""top"":2},{""left"":3\,""top"":4}"'
+    reading = read(f"INPUT:a\tOUTPUT:box\tOUTPUT:kind\tASSIGNMENT:worker_id\np\t{boxes}\tcat\tw\n")
+    assert (reading.table.rows(), reading.left_out) == ([("w", "p", "cat")], {"boxes or spans": 1})
+
+
+def test_appen_takes_no_gold_from_a_test_question_that_is_off():
+    reading = read("_unit_id,_golden,_worker_id,mood,mood_gold\n1,true,a,x,y\n2,false,a,x,y\n")
+    assert reading.gold.rows() == [("1", "y")]
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["hit_id,worker_id,question,label", "annotations,worker,id,label", "n,model,task,Output: text"],
+)
+def test_a_plain_table_may_borrow_a_header_from_a_tool(header):
+    assert read(f"{header}\n1,a,q,x\n1,a,r,y\n").table.rows() == [("a", "q", "x"), ("a", "r", "y")]
 
 
 def test_an_export_with_only_rejected_work_says_so():
@@ -112,4 +141,4 @@ def test_any_annotation_gives_claims_or_an_input_error(value, stray):
         reading = read([{"id": 1, "annotations": [annotation(1, 1, tone=value), stray]}])
     except InputError:
         return
-    assert set(reading.table["object"]) <= {"1"}
+    assert set(reading.table["object"]) <= {1}

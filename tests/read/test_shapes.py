@@ -41,6 +41,23 @@ def test_mixed_python_values_become_text():
     assert isinstance(like({"vendor": frame})(pl.DataFrame(LONG)), pd.DataFrame)
 
 
+@pytest.mark.parametrize("gap", [pd.NA, pd.NaT, float("nan")])
+def test_the_gaps_of_pandas_are_no_claims_in_a_list(gap):
+    assert read([("a", "t", gap), ("b", "t", "x")]).table["value"].to_list() == [None, "x"]
+
+
+@pytest.mark.parametrize("dtype", [object, "string", "category"])
+@pytest.mark.parametrize("first", ["x", None])
+def test_pandas_text_in_any_storage(dtype, first):
+    frame = pd.DataFrame({"worker": ["a", "b"], "task": "t", "label": [first, "y"]}, dtype=dtype)
+    assert read(frame).table.rows() == [("a", "t", first), ("b", "t", "y")]
+
+
+def test_half_an_emoji_gets_an_input_error():
+    with pytest.raises(InputError, match="not valid Unicode"):
+        read([("a", "t", "x\ud83d")])
+
+
 def test_weights_are_checked():
     text = 'source,object,value,w\na,o,x,"0,5"\nb,o,x,{}\n'
     assert read(text.format(""), weight="w").table["weight"].to_list() == [0.5, 1.0]

@@ -40,6 +40,11 @@ def claims(raw, **flags):
         CLEAN + "worker,task,label\n",
         CLEAN.replace("worker,task,label", " Worker ID ,taskId,LABEL"),
         'worker, task, label\nZoë, "007", NA\nw2, 7, 1.5',
+        CLEAN.replace(",", ", "),
+        "| worker | task | label |\n|---|---|:-:|\n| Zoë | 007 | NA |\n| w2 | 7 | 1.5 |\n",
+        "\ufeff" + CLEAN.replace("\nw2", "\n\ufeffworker,task,label\nw2"),
+        CLEAN.replace("007", '"=""007"""'),
+        '"worker","task","label"\nZoë,"007",NA\nw2,7,1.5\n',
         gzip.compress(CLEAN.encode()),
         json.dumps(RECORDS),
         json.dumps({"count": 2, "results": RECORDS}),
@@ -50,6 +55,12 @@ def claims(raw, **flags):
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(saved):
     assert claims(saved).table.rows() == ROWS
+
+
+def test_the_bare_na_of_r_is_a_gap():
+    saved = '"","a","b"\n"1","NA",NA\n"2",NA,"x,NA,y"\n'
+    assert claims(saved, wide=True).table.rows() == [("a", "1", "NA"), ("b", "2", "x,NA,y")]
+    assert "--abstain NA" in claims("id,a,b\n1,x,NA\n", wide=True).notes[-1]
 
 
 def test_decimal_commas_do_not_split_cells():
@@ -73,6 +84,8 @@ def test_a_stray_quote_in_tab_separated_text_is_kept(row):
         (CLEAN + "w3,8,1,5\n", "line 4: 4 cells"),
         (CLEAN + 'w3,8,"open\nw4,8,x\n', "line 4: a quoted cell"),
         (CLEAN + 'w3,8,"open\nw4,8,"x\nw5,8,"y"\n', "line 4: a quoted cell"),
+        (CLEAN + "task,worker,label\n8,w3,x\n", "another order"),
+        (CLEAN.replace(",", " "), "--separator space"),
         (b"worker,task,label\n\x81,a,b\n", "--encoding"),
         ('[{"worker": 1,]', "line 1, column 15"),
         (b"\x00\x01\x02", "not text"),

@@ -1,4 +1,4 @@
-"""Columns of any type as text, ids, values and weights."""
+"""Columns of any type as text, ids and values."""
 
 import json
 from collections.abc import Sequence
@@ -6,8 +6,6 @@ from datetime import date, datetime
 from typing import Any
 
 import polars as pl
-
-from veracity.errors import InputError
 
 _EXACT_INTEGERS = 2.0**63
 
@@ -43,10 +41,14 @@ def spell_cell(cell: Any) -> str | None:
         return cell
     if isinstance(cell, bool):
         return str(cell).lower()
+    if type(cell) is int:
+        return str(cell)
     if isinstance(cell, float):
         if cell.is_integer() and abs(cell) < _EXACT_INTEGERS:
             return str(int(cell))
         return str(cell) if cell == cell else None
+    if type(cell).__name__ in ("NAType", "NaTType"):  # pandas' gaps
+        return None
     if isinstance(cell, datetime):
         return str(cell).removesuffix(" 00:00:00")
     if isinstance(cell, bytes):
@@ -83,8 +85,8 @@ def column_of(name: str, cells: Sequence[Any], *, typed: bool = True) -> pl.Seri
         return pl.Series(name, cells, pl.String)
     if kinds <= {int} and all(-(2**63) <= cell < 2**63 for cell in cells if cell):
         return pl.Series(name, cells, pl.Int64)
-    if typed and kinds in ({bool}, {date}):
-        return pl.Series(name, cells)
+    if kinds in ({bool}, {date}):
+        return pl.Series(name, cells) if typed else pl.Series(name, cells).cast(pl.String)
     if typed and all(kind is int or issubclass(kind, float) for kind in kinds):
         exact = int not in kinds or all(abs(cell) < 2**53 for cell in cells if type(cell) is int)
         if exact:
@@ -102,8 +104,8 @@ def as_text(series: pl.Series) -> pl.Series:
 
 
 def as_ids(series: pl.Series) -> pl.Series:
-    """Ids as text or integers. Those two pass untouched, as the encoder trims and spells them."""
-    return series if series.dtype == pl.String or series.dtype.is_integer() else as_text(series)
+    """Ids as text or integers. The encoder trims and spells them, once for each distinct id."""
+    return series if series.dtype.is_integer() else spell(series)
 
 
 def as_values(series: pl.Series) -> pl.Series:
@@ -112,20 +114,3 @@ def as_values(series: pl.Series) -> pl.Series:
     if dtype.is_numeric() or dtype.is_temporal() or dtype == pl.Boolean:
         return series
     return spell(series)
-
-
-def as_weights(series: pl.Series, origin: str) -> pl.Series:
-    """Weights as finite numbers from 0 up. A blank weighs 1."""
-    given = series
-    if not series.dtype.is_numeric():
-        given = as_text(series)
-        # 1,000 may be one or a thousand, so it is left to be refused below.
-        series = given.str.replace(r"^(0|\d{4,}),(\d+)$|^(\d+),(\d{1,2}|\d{4,})$", "$1$3.$2$4")
-    weights = series.cast(pl.Float64, strict=False)
-    bad = given.is_not_null() & ~(weights.is_finite() & (weights >= 0)).fill_null(False)
-    if bad.any():
-        raise InputError(
-            f"{origin}: the weight column '{series.name}' holds {given.filter(bad)[0]!r}. "
-            "Weights are plain numbers from 0 up, such as 0.5 or 1000."
-        )
-    return weights.fill_null(1.0)

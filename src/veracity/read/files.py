@@ -65,7 +65,9 @@ def read_file(name: str, layout: Layout, choose: Choose) -> Table:
                 table = _read_parquet(path, name, choose)
             else:
                 _check_size(path.stat().st_size, name)
-                table = read_stream(file, name, layout, choose)
+                # One read of a known size is quicker, but a pipe or a device has none.
+                raw = path.read_bytes() if path.is_file() else _drain(file, limits.MAX_TEXT_BYTES)
+                table = _read_bytes(raw, name, layout, choose)
     except FileNotFoundError:
         raise InputError(f"{name} does not exist. Check the name and the current folder.") from None
     except IsADirectoryError:
@@ -76,9 +78,12 @@ def read_file(name: str, layout: Layout, choose: Choose) -> Table:
 
 
 def read_stream(file: IO[Any], origin: str, layout: Layout, choose: Choose) -> Table:
+    return _read_bytes(_drain(file, limits.MAX_TEXT_BYTES), origin, layout, choose)
+
+
+def _read_bytes(raw: bytes, origin: str, layout: Layout, choose: Choose) -> Table:
     if layout.query:
         raise OptionError(f"--query is for a SQLite file or PostgreSQL, and {origin} is neither.")
-    raw = _drain(file, limits.MAX_TEXT_BYTES)
     _check_size(len(raw), origin)
     if raw.startswith(_GZIP):
         raw = _gunzip(raw, origin)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -47,8 +47,13 @@ def from_frame(data: Any, origin: str, choose: Choose) -> Table:
         frame = data.lazy().select(pl.nth(positions)).collect() if chosen else pl.DataFrame()
         frame.columns = chosen
     else:
-        frame = pl.DataFrame(data.select(positions).rename_columns(chosen))
+        frame = _from_arrow(data.select(positions).rename_columns(chosen))
     return Table(frame, origin)
+
+
+def _from_arrow(table: Any) -> pl.DataFrame:
+    """Unlike `pl.DataFrame`, this does not copy every column to join its chunks."""
+    return cast("pl.DataFrame", pl.from_arrow(table, rechunk=False))
 
 
 def _from_pandas(data: Any, choose: Choose) -> pl.DataFrame:
@@ -84,12 +89,16 @@ def _from_pandas(data: Any, choose: Choose) -> pl.DataFrame:
 def _from_pandas_column(name: str, column: Any) -> pl.Series:
     from pandas.api.types import infer_dtype
 
+    if column.dtype == object and infer_dtype(column, skipna=False) == "string":
+        return pl.Series(name, column.to_numpy(), pl.String)  # quicker than by way of Arrow
     held = column.cat.categories if column.dtype == "category" else column
     # Arrow would refuse a column of mixed Python objects, or quietly turn some into others.
     regular = held.dtype != object or infer_dtype(held) == "string"
     foreign = str(held.dtype).startswith(("period", "interval", "Sparse", "complex"))
     if regular and not foreign and find_spec("pyarrow"):
-        return pl.Series(name, column.reset_index(drop=True))
+        import pyarrow as pa
+
+        return _from_arrow(pa.table({name: pa.array(column)})).to_series()
     cells = column.astype(object).where(column.notna(), None).tolist()
     return column_of(name, [cell.tolist() if hasattr(cell, "tolist") else cell for cell in cells])
 

@@ -27,6 +27,8 @@ USUAL_NAMES = {
         "text",
     ),
 }
+# These often stand beside the real column, as a row number or as the text that was labelled.
+WEAK_NAMES = ("id", "key", "text", "output")
 _SHOWN_COLUMNS = 12
 _ROLE_NAMES = {name for names in USUAL_NAMES.values() for name in names}
 _SPACING = re.compile(r" - |(?<=[^\W\d_])-(?=\w)|[\s_]")

@@ -21,7 +21,7 @@ from veracity.read.layout import Layout, Table
 
 def read_table(data: Any, layout: Layout | None = None) -> Table:
     """`data` as one table. Several files are stacked, with their columns matched by name."""
-    return stack(read_tables(data, layout or Layout()))
+    return data if isinstance(data, Table) else stack(read_tables(data, layout or Layout()))
 
 
 def read_tables(data: Any, layout: Layout, choose: Choose = list) -> list[Table]:
@@ -92,12 +92,18 @@ def joint_origin(origins: Sequence[str]) -> str:
 def _read_part(data: Any, origin: str, layout: Layout, choose: Choose) -> list[Table]:
     if _is_path(data):
         return _read_files([data], layout, choose)
-    if library_of(data):
-        return [from_frame(data, origin, choose)]
-    if hasattr(data, "read"):
-        return [read_stream(data, origin, layout, choose)]
-    if isinstance(data, Mapping | list | tuple):
-        return [from_objects(data, origin, layout)]
+    try:
+        if library_of(data):
+            return [from_frame(data, origin, choose)]
+        if hasattr(data, "read"):
+            return [read_stream(data, origin, layout, choose)]
+        if isinstance(data, Mapping | list | tuple):
+            return [from_objects(data, origin, layout)]
+    except UnicodeError as error:
+        raise InputError(
+            f"{origin} holds text that is not valid Unicode ({error}). Mend it, or give the path "
+            "of the file."
+        ) from error
     raise InputError(
         f"Cannot read {type(data).__name__} as a table. Give a path, a list of records, "
         "or a pandas, Polars or Arrow table."

@@ -9,7 +9,10 @@ from veracity.read.cells import spell_cell
 from veracity.read.formats.json_text import decode_cell
 
 # Boxes, polygons, spans and masks have one of these.
-_COORDINATES = {"x", "left", "points", "start", "startOffset", "rle", "sequence", "coordinates"}
+_COORDINATES = {
+    *("x", "left", "points", "vertices", "coordinates", "rle"),
+    *("start", "startOffset", "ranges", "sequence"),
+}
 _PAYLOADS = ("choices", "rating", "text", "number", "datetime", "taxonomy", "selected", "labels")
 
 

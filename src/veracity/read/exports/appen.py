@@ -28,7 +28,9 @@ def read(table: Table) -> Export:
             export.types[header] = "set"
             export.add(_joined(export.text(header)))
             gold = _joined(gold)
-        export.golds[header] = export.add(gold.set(gold.str.contains("\n").fill_null(False), None))
+        # A test question that was switched off keeps its answer, which may be why it was.
+        void = gold.str.contains("\n").fill_null(False) | export.says("_golden", "false")
+        export.golds[header] = export.add(gold.set(void, None))
     return export
 
 

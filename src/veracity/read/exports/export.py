@@ -7,7 +7,7 @@ import polars as pl
 from veracity.errors import InputError
 from veracity.read.cells import as_text
 from veracity.read.exports.answers import decode_answers
-from veracity.read.headers import USUAL_NAMES, find, listed, matching, named
+from veracity.read.headers import USUAL_NAMES, WEAK_NAMES, find, listed, matching, named
 from veracity.read.layout import Layout, Reading, Table
 from veracity.read.shapes.common import by_role, flagged, implied_types, melt, not_ignored
 
@@ -29,6 +29,12 @@ class Export:
     @property
     def frame(self) -> pl.DataFrame:
         return self.table.frame
+
+    @property
+    def usual_object(self) -> list[str]:
+        """The column, if any, that the user has added to name the objects. An id may count rows."""
+        names = [name for name in USUAL_NAMES["object"] if name not in WEAK_NAMES]
+        return matching(self.frame.columns, names, ids_first=True)[:1]
 
     def header(self, name: str) -> str | None:
         return find(self.frame.columns, name)

@@ -7,20 +7,23 @@ from typing import Any
 import polars as pl
 
 from veracity.errors import InputError
-from veracity.read.cells import spell, spell_cell
+from veracity.read.cells import spell
 from veracity.read.exports.export import Export
 from veracity.read.formats.json_text import decode_cell
-from veracity.read.formats.objects import from_columns
-from veracity.read.headers import find, fold, is_unnamed
+from veracity.read.formats.objects import from_records
+from veracity.read.headers import USUAL_NAMES, find, fold, is_unnamed, matching
 from veracity.read.layout import Table
 
 _TOOL = "a Label Studio export"
 _FIXED = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
-_FLAGS = ("was_cancelled", "skipped", "ground_truth", "agreement")
+_FLAGS = ("was_cancelled", "skipped", "ground_truth")
+_KEPT = ("created_at", "updated_at", "lead_time", *_FLAGS)
+_REPORTS = ("agreement", "history")
 
 
 def recognises_tasks(headers: list[str]) -> bool:
-    return "id" in headers and bool({"annotations", "completions"} & set(headers))
+    nested = {"annotations", "completions"} & set(headers)
+    return bool("id" in headers and nested and not matching(headers, USUAL_NAMES["source"]))
 
 
 def recognises_flat(headers: list[str]) -> bool:
@@ -32,7 +35,7 @@ def recognises_flat(headers: list[str]) -> bool:
 
 def read_flat(table: Table) -> Export:
     export = _usable(table)
-    fixed = set(map(fold, _FIXED + _FLAGS))
+    fixed = set(map(fold, _FIXED + _FLAGS + _REPORTS))
     headers = [h for h in export.frame.columns if fold(h) not in fixed and not is_unnamed(h)]
     export.answer_with_varying(headers)
     return _settled(export)
@@ -51,11 +54,9 @@ def read_tasks(table: Table) -> Export:
                 ) from error
     if not rows:
         raise InputError(f"{table.origin} has no annotations, so no claims. Export it when it has.")
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    frame = from_columns(names, ([spell_cell(row.get(name)) for row in rows] for name in names))
-    export = _usable(replace(table, frame=frame))
+    export = _usable(replace(table, frame=from_records(rows, table.origin, typed=False)))
     export.answers = {
-        h.removeprefix("result."): h for h in frame.columns if h.startswith("result.")
+        h.removeprefix("result."): h for h in export.frame.columns if h.startswith("result.")
     }
     return _settled(export)
 
@@ -68,11 +69,9 @@ def _flat(task: Any, annotation: dict[str, Any]) -> dict[str, Any]:
     for result in annotation.get("result") or ():
         if "from_name" in result:  # A relation between two regions has none.
             controls.setdefault(f"result.{result['from_name']}", []).append(result["value"])
-    return {
-        **{name: annotation.get(name) for name in _FIXED + _FLAGS},
-        **{"id": task, "annotator": who, "annotation_id": annotation.get("id")},
-        **{name: json.dumps(values) for name, values in controls.items()},
-    }
+    row = {name: annotation.get(name) for name in _KEPT}
+    row |= {"id": task, "annotator": who, "annotation_id": annotation.get("id")}
+    return row | {name: json.dumps(values) for name, values in controls.items()}
 
 
 def _usable(table: Table) -> Export:
@@ -97,8 +96,8 @@ def _settled(export: Export) -> Export:
             "number": export.text("annotation_id").cast(pl.Int64, strict=False).fill_null(0),
         }
     )
-    rank = pl.struct("when", "number").rank("dense")
-    replaced = order.select((rank < rank.max().over("task", "who")) & pl.col("who").is_not_null())
+    age = pl.struct("when", "number").rank("min", descending=True).over("task", "who")
+    replaced = order.select((age > 1) & pl.col("who").is_not_null())
     export.leave_out(replaced.to_series(), "replaced by a later annotation")
     truth = export.says("ground_truth", "true", "1")
     for name, header in export.answers.items():

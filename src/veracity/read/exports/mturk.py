@@ -2,15 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
 
 from veracity.errors import InputError
-from veracity.read.cells import column_of
 from veracity.read.exports.export import Export
 from veracity.read.formats.json_text import decode_cell
+from veracity.read.formats.objects import from_records
 from veracity.read.headers import USUAL_NAMES, find, listed, matching
 from veracity.read.layout import Table
 
@@ -35,7 +34,9 @@ def read(table: Table) -> Export:
     export.leave_out(export.says("AssignmentStatus", "rejected") | marked, "rejected")
     headers = export.frame.columns
     export.source, export.object = export.header("WorkerId"), export.header("HITId")
-    if export.object is None:
+    if not _answers(headers) and export.usual_object:  # reshaped, with several items to a HIT
+        export.identify_by(export.usual_object)
+    elif export.object is None:
         inputs = [header for header in headers if header.lower().startswith("input.")]
         export.identify_by(inputs or matching(headers, USUAL_NAMES["object"])[:1])
 
@@ -67,25 +68,24 @@ def _unpack(export: Export, header: str) -> dict[str, str]:
     rows = []
     for text in export.text(header):
         form = decode_cell(text or "{}")
-        parts = form if isinstance(form, list) else [form]
-        if not all(isinstance(part, dict) for part in parts):
-            raise InputError(
-                f"{export.table.origin}: {header} holds {text[:60]!r}, which is not the JSON that "
-                "MTurk writes. Download the results again."
-            )
-        rows.append({name: cell for part in parts for name, cell in _leaves(part)})
-    return {
-        name: export.add(column_of(f"Answer.{name}", [row.get(name) for row in rows], typed=False))
-        for name in dict.fromkeys(name for row in rows for name in row)
-    }
+        rows.append(row := dict[str, Any]())
+        for part in form if isinstance(form, list) else [form]:
+            if not isinstance(part, dict):
+                raise InputError(
+                    f"{export.table.origin}: {header} holds {text[:60]!r}, which is not the JSON "
+                    "that MTurk writes. Download the results again."
+                )
+            _flatten(part, "Answer.", row)
+    columns = from_records(rows, export.table.origin, typed=False)
+    return _answers([export.add(column) for column in columns])
 
 
-def _leaves(form: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _flatten(form: dict[str, Any], prefix: str, row: dict[str, Any]) -> None:
     for name, cell in form.items():
-        if isinstance(cell, dict):
-            yield from _leaves(cell, f"{prefix}{name}.")
+        if type(cell) is dict:
+            _flatten(cell, f"{prefix}{name}.", row)
         else:
-            yield prefix + name, json.dumps(cell) if isinstance(cell, list) else cell
+            row[prefix + name] = json.dumps(cell) if type(cell) is list else cell
 
 
 def _with_options_joined(export: Export, answers: dict[str, str]) -> dict[str, str]:

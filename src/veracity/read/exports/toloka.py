@@ -1,5 +1,7 @@
 """Toloka assignment results."""
 
+import polars as pl
+
 from veracity.read.exports.export import Export
 from veracity.read.headers import USUAL_NAMES, matching
 from veracity.read.layout import Table
@@ -18,9 +20,20 @@ def read(table: Table) -> Export:
     workers = matching(headers, ("ASSIGNMENT:worker", "ASSIGNMENT:user", *USUAL_NAMES["source"]))
     export.source = next(iter(workers), None)
     tasks = matching(headers, ("ASSIGNMENT:task", "TASK:id"))
-    export.identify_by(tasks[:1] or sorted(_fields(headers, "INPUT").values()))
+    export.identify_by(
+        tasks[:1] or sorted(_fields(headers, "INPUT").values()) or export.usual_object
+    )
     export.answers, export.golds = _fields(headers, "OUTPUT"), _fields(headers, "GOLDEN")
+    for header in (*export.answers.values(), *export.golds.values()):
+        if export.frame[header].dtype == pl.String:
+            export.add(_as_json(export.frame[header]))
     return export
+
+
+def _as_json(cells: pl.Series) -> pl.Series:
+    """Toloka writes a list of objects without its brackets, and may escape the commas inside."""
+    mended = cells.str.replace_all(r"\,", ",", literal=True).str.replace(r"(?s)^\{.*", "[$0]")
+    return mended.zip_with(cells.str.contains(r'^\[?\{"').fill_null(False), cells)
 
 
 def _fields(headers: list[str], kind: str) -> dict[str, str]:

@@ -20,43 +20,71 @@ _SEPARATORS = "\t;,|"
 _SAMPLE_BYTES = 2**21
 _DECLARATION = re.compile(rb'"?sep=([^"\r\n])"?[,;\t]*(?:\r\n|\n|\r)', re.IGNORECASE)
 _COMMENTS = re.compile(rb"(?:[#%](?: [^\r\n]*)?\r?\n)+")
+_RULE = re.compile(r"[ :+-]*---[ :+-]*")  # under the header of a Markdown table
+_AS_R_WRITES = re.compile(r'(?:"[^"]*+"?|NA|TRUE|FALSE|[\d\s.,;:e+-])*+\w{0,4}')
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
 def read_delimited(text: bytes, origin: str, layout: Layout) -> Table:
     # The module's own limit is lower than real cells, and is shared by the whole process.
     csv.field_size_limit(2**31 - 1)
-    separator = layout.separator and _given_separator(layout.separator)
-    if declared := _DECLARATION.match(text):
-        # A blank line stands in, so that messages count lines as an editor does.
-        text = b"\n" + text[declared.end() :]
-        separator = separator or declared[1].decode()
-    if comments := _COMMENTS.match(text):
-        remarks = comments[0].splitlines()
-        # The last one may be the header itself, as NumPy writes it.
-        named = layout.header and usual_count(re.split(r"[#,;\t]", remarks[-1].decode())) >= 2
-        header = remarks[-1][2:] + b"\n" if named else b"\n"
-        text = b"\n" * (len(remarks) - 1) + header + text[comments.end() :]
+    text, declared = _without_preamble(text, layout.header)
     sample = text[:_SAMPLE_BYTES].decode(errors="ignore")
+    separator = _given_separator(layout.separator) if layout.separator else declared
     separator = separator or _likeliest_separator(sample, layout.header)
+    if _is_from_r(sample):
+        text = _without_bare_na(text, separator)
     top = _top_rows(sample, separator)
     limits.check_width(max(map(len, top), default=0), origin)
-    # Polars knows neither a space before a quote nor lines that end in a lone carriage return.
-    plain = f'{separator} "' not in sample and not re.search(r"\r(?!\n|\Z)", sample)
     at = (
         grid.header_position(top) if layout.header else next((i for i, r in enumerate(top) if r), 0)
     )
-    body = _parse_quickly(text, sample, separator, at, len(top[at])) if plain and top else None
+    body = _parse_quickly(text, sample, separator, at, len(top[at])) if top else None
     if not layout.header:
         # Polars reads a blank line as a row of gaps, which would shift the row numbers.
         if body is None or body.to_series().has_nulls():
             body = _as_grid([row for row in _parse(text, separator, origin) if row], origin)
         return grid.numbered(body, origin)
-    if body is not None:
-        return grid.titled(body[1:], top[at], top[:at], origin)
-    rows = _parse(text, separator, origin, header=at)
-    body = _as_grid(rows[at:], origin)[1:]
-    return grid.titled(body, rows[at], rows[:at], origin)
+    if body is None:
+        top = _parse(text, separator, origin, header=at)
+        body = _as_grid(top[at:], origin)
+    if any(cell and cell != cell.strip() for cell in body.row(0)[1:]):  # laid out for the eye
+        body = body.select(pl.all().str.strip_chars().replace("", None))
+    if separator == "|" and len(body) > 1 and _RULE.fullmatch("".join(filter(None, body.row(1)))):
+        body = body[1:]
+    return grid.titled(body[1:], top[at], top[:at], origin)
+
+
+def _without_preamble(text: bytes, has_header: bool) -> tuple[bytes, str | None]:
+    """The text without a `sep=` line and comments, and the separator that it declares.
+
+    Blank lines stand in for them, so that messages count lines as an editor does.
+    """
+    if declared := _DECLARATION.match(text):
+        text = b"\n" + text[declared.end() :]
+    if comments := _COMMENTS.match(text):
+        remarks = comments[0].splitlines()
+        # The last one may be the header itself, as NumPy writes it.
+        named = has_header and usual_count(re.split(r"[#,;\t]", remarks[-1].decode())) >= 2
+        header = remarks[-1][2:] + b"\n" if named else b"\n"
+        text = b"\n" * (len(remarks) - 1) + header + text[comments.end() :]
+    return text, declared[1].decode() if declared else None
+
+
+def _is_from_r(sample: str) -> bool:
+    """R puts quotes around all text, and none around the NA that marks a gap."""
+    header, _, rows = sample[: 2**16].partition("\n")
+    return header.startswith('"') and '"' in rows and bool(_AS_R_WRITES.fullmatch(rows))
+
+
+def _without_bare_na(text: bytes, separator: str) -> bytes:
+    edge = re.escape(separator.encode()) + rb"\r\n"
+    bare = re.compile(rb"(?<=[%b])NA(?![^%b])" % (edge, edge))
+    if not bare.search(text):
+        return text
+    pieces = text.split(b'"')
+    pieces[::2] = [bare.sub(b"", piece) if b"NA" in piece else piece for piece in pieces[::2]]
+    return b'"'.join(pieces)
 
 
 def _given_separator(given: str) -> str:
@@ -99,7 +127,9 @@ def _parse_quickly(
     text: bytes, sample: str, separator: str, header: int, width: int
 ) -> pl.DataFrame | None:
     """The rows from the header on, or None if they are not regular enough for Polars."""
-    if not width:
+    # Polars knows neither a space before a quote nor lines that end in a lone carriage return.
+    unquoted = '"'.join(sample.split('"')[::2])
+    if not width or f'{separator} "' in unquoted or re.search(r"\r(?!\n|\Z)", unquoted):
         return None
     reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
     list(islice(reader, header))

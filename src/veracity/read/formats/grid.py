@@ -11,6 +11,7 @@ from veracity.read.layout import Table
 Row = Sequence[str | None]
 TOP_ROWS = 60
 """How many rows are looked at to find the header."""
+_USUAL_WIDTH = 8
 
 
 def header_position(rows: Sequence[Row]) -> int:
@@ -50,16 +51,42 @@ def titled(body: pl.DataFrame, header: Row, titles: Sequence[Row], origin: str) 
     body = body.drop(spare)
     if not body.width:
         raise empty(origin)
-    # One column shows whether the costlier look at all of them is needed.
-    first = body.to_series().fill_null("")
-    if (first == "").any() or first.str.starts_with(" ").any():
-        body = body.filter(pl.any_horizontal(pl.all().str.strip_chars() != ""))
-    if body.width > 1 and (first == kept[0]).any():
-        pairs = zip(body.columns, kept, strict=True)
-        body = body.filter(pl.any_horizontal(pl.col(a).fill_null("") != b for a, b in pairs))
+    body = _without_repeated_header(_without_blank_rows(body), kept, origin)
+    # Some exports write ="007", so that a spreadsheet keeps the zeros.
+    top = zip(body.columns, body.row(0), strict=True) if len(body) else ()
+    if kept_as_text := [name for name, cell in top if cell and cell.startswith('="')]:
+        body = body.with_columns(pl.col(kept_as_text).str.replace(r'^="([^"]*)"$', "$1"))
     title = next((cell.strip() for row in titles for cell in row if cell and cell.strip()), None)
     note = f"{origin}: the rows above the header, from {(title or '')[:40]!r}, were skipped."
     return Table(body, origin, [note] if title else [])
+
+
+def _without_blank_rows(body: pl.DataFrame) -> pl.DataFrame:
+    # One column shows whether the costlier look at all of them is needed.
+    first = body.to_series()
+    if first.has_nulls() or (first == "").any() or first.str.starts_with(" ").any():
+        return body.filter(pl.any_horizontal(pl.all().str.strip_chars() != ""))
+    return body
+
+
+def _without_repeated_header(body: pl.DataFrame, header: list[str], origin: str) -> pl.DataFrame:
+    """Files that were joined end to end bring a header each."""
+    if body.width < 2:
+        return body
+    starts = header[:_USUAL_WIDTH] if usual_count(header) >= 2 else header[:1]
+    suspects = body.filter(pl.any_horizontal(pl.first() == name for name in starts))
+    if suspects.is_empty():
+        return body
+    pairs = zip(body.columns, header, strict=True)
+    differs = pl.any_horizontal(pl.col(name).fill_null("") != cell for name, cell in pairs)
+    if len(starts) > 1:
+        named = pl.all_horizontal(pl.all().is_in(header))
+        if any(set(row) == set(header) for row in suspects.filter(named, differs).unique().rows()):
+            raise InputError(
+                f"{origin} repeats its header with the columns in another order. If it was joined "
+                "from several files, give those instead."
+            )
+    return body.filter(differs)
 
 
 def numbered(body: pl.DataFrame, origin: str) -> Table:

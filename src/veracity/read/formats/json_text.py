@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import chain
 from typing import Any
 
 from veracity.errors import InputError, LimitError
@@ -10,6 +11,7 @@ from veracity.read.formats.grid import empty
 from veracity.read.formats.objects import from_objects
 from veracity.read.layout import Layout, Table
 
+_DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"\s*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
@@ -37,12 +39,11 @@ def decode_cell(text: str) -> Any:
 
 def _documents(text: str, origin: str) -> list[Any]:
     """The JSON values that follow one another in `text`."""
-    decode = json.JSONDecoder().raw_decode
     documents = []
     end = 0
     try:
         while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-            document, end = decode(text, start)
+            document, end = _DECODER.raw_decode(text, start)
             documents.append(document)
     except json.JSONDecodeError as error:
         raise InputError(
@@ -63,14 +64,10 @@ def _documents(text: str, origin: str) -> list[Any]:
 
 
 def _check_nesting(level: list[Any], origin: str) -> None:
+    level = [document for document in level if type(document) in (list, dict)]
     for _ in range(limits.MAX_NESTING):
-        level = [
-            child
-            for parent in level
-            if isinstance(parent, list | dict)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if type(child) in (list, dict)
-        ]
+        children = chain.from_iterable(at.values() if type(at) is dict else at for at in level)
+        level = [child for child in children if type(child) is dict or type(child) is list]
     if level:
         raise _too_deep(origin)
 

@@ -27,13 +27,17 @@ def from_objects(data: Any, origin: str, layout: Layout, *, typed: bool = True) 
         return Table(from_columns(*_columns_of(data, origin), typed=typed), origin)
     kinds = set(map(type, data))
     if all(issubclass(kind, Mapping) for kind in kinds):
-        names = list(dict.fromkeys(chain.from_iterable(data)))
-        limits.check_width(len(names), origin)
-        columns = ([record.get(name) for record in data] for name in names)
-        return Table(from_columns(names, columns, typed=typed), origin)
+        return Table(from_records(data, origin, typed=typed), origin)
     if all(issubclass(kind, list | tuple) for kind in kinds):
         return _from_tuples(data, origin, layout, typed)
     raise InputError(f"{origin} holds no table. Give a list of records, one a row.")
+
+
+def from_records(records: Sequence[Mapping[Any, Any]], origin: str, *, typed: bool) -> pl.DataFrame:
+    names = list(dict.fromkeys(chain.from_iterable(records)))
+    limits.check_width(len(names), origin)
+    columns = ([record.get(name) for record in records] for name in names)
+    return from_columns(names, columns, typed=typed)
 
 
 def from_columns(

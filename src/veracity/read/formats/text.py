@@ -26,7 +26,8 @@ def as_utf8(raw: bytes, origin: str, encoding: str | None) -> tuple[bytes, list[
             raise InputError(f"{origin} is not UTF-8 text. Name its encoding with --encoding.")
         if used == "windows-1252":
             notes.append(f"{origin} was read as Windows-1252. If it is not, pass --encoding.")
-        raw = (decoded.unicode_markup or "").encode()
+        # Files that were joined end to end keep a mark each.
+        raw = (decoded.unicode_markup or "").replace("\n\ufeff", "\n").encode()
     if b"\0" in raw[:4096]:
         raise InputError(
             f"{origin} has NUL bytes, so it is not text or is UTF-16 with no byte-order mark. "

@@ -140,6 +140,8 @@ def _rows(sheet: Any, count: int | None = None) -> list[list[str | None]]:
 
 
 def _spell(cell: Any) -> str | None:
+    if isinstance(cell, str):
+        return cell
     if isinstance(cell, float) and not cell.is_integer():
         return f"{cell:.15g}"  # Excel shows 15 digits; the rest is noise of its arithmetic.
     if isinstance(cell, timedelta):

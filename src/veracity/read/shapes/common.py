@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from veracity.read.cells import as_ids, as_values, as_weights, is_list, spell
+from veracity.read.cells import as_ids, as_values, is_list, spell
 from veracity.read.headers import find, named
 from veracity.read.layout import Layout, Table
+from veracity.values import parse_numbers
 
 ROLES = ("source", "object", "attribute", "value", "time", "weight")
 
@@ -31,7 +32,7 @@ def by_role(table: Table, columns: Mapping[str, str]) -> dict[str, pl.Series]:
 
     def convert(role: str, series: pl.Series) -> pl.Series:
         if role == "weight":
-            return as_weights(series, table.origin)
+            return parse_numbers(series, table.origin, low=0, default=1)
         if role == "time":
             return series
         return as_values(series) if role == "value" else as_ids(series)

@@ -4,12 +4,9 @@ import polars as pl
 
 from veracity.errors import InputError
 from veracity.read.cells import as_text, is_list
-from veracity.read.headers import USUAL_NAMES, fold, listed, matching
+from veracity.read.headers import USUAL_NAMES, WEAK_NAMES, fold, listed, matching
 from veracity.read.layout import Layout, Reading, Table
 from veracity.read.shapes.common import ROLES, by_role, constant, flagged, not_ignored
-
-# These often stand beside the real column, as a row number or as the text that was labelled.
-_WEAK_NAMES = ("id", "key", "text", "output")
 
 
 def candidates(headers: list[str], layout: Layout, origin: str) -> dict[str, list[str]]:
@@ -28,6 +25,11 @@ def read_long(table: Table, layout: Layout, *, one_of_many: bool) -> Reading:
     by_name = one_of_many and "source" not in found
     required = ("object", "value") if by_name else ("source", "object", "value")
     if missing := [role for role in required if role not in found]:
+        if frame.width == 1 and " " in frame.columns[0]:
+            raise InputError(
+                f"{origin} has only the column {listed(frame.columns)}. If spaces separate its "
+                "columns, pass --separator space."
+            )
         raise InputError(
             f"{origin}: cannot tell which column holds the {' or the '.join(missing)}. Its columns "
             f"are {listed(frame.columns)}. Pass {' '.join(f'--{role} COL' for role in missing)}; "
@@ -37,7 +39,7 @@ def read_long(table: Table, layout: Layout, *, one_of_many: bool) -> Reading:
     _check_distinct(table, columns, layout)
     notes = list(table.notes)
     for role, (chosen, *others) in found.items():
-        if rivals := [header for header in others if fold(header) not in _WEAK_NAMES]:
+        if rivals := [header for header in others if fold(header) not in WEAK_NAMES]:
             if role in ("source", "object") and fold(chosen) != role:
                 _check_same_claims(table, columns, role, rivals)
             notes.append(

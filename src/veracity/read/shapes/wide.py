@@ -7,7 +7,7 @@ from statistics import median
 import polars as pl
 
 from veracity.errors import InputError
-from veracity.read.cells import as_text, is_list
+from veracity.read.cells import as_text, is_list, spell
 from veracity.read.headers import USUAL_NAMES, fold, is_unnamed, listed, matching
 from veracity.read.layout import Layout, Reading, Table
 from veracity.read.shapes.common import by_role, flagged, melt, not_ignored
@@ -59,6 +59,10 @@ def read_wide(table: Table, layout: Layout) -> Reading:
     if layout.abstain is None:
         abstain, remarks = _minus_one(claims, table)
         notes += remarks
+        if len(claims) == frame.height * len(cells) and _holds(claims["value"], "NA"):
+            notes.append(
+                "No cell is empty, and some say NA. If that is no answer, pass --abstain NA."
+            )
     types = {"": "set"} if any(map(is_list, cells.values())) else {}
     order = [] if layout.transposed else list(cells)
     reading = Reading(claims, origin, columns, notes, types=types, order=order)
@@ -77,13 +81,17 @@ def without_abstentions(reading: Reading, abstain: str | int) -> Reading:
     return replace(reading, table=reading.table.filter(~gone), left_out=left_out)
 
 
+def _holds(values: pl.Series, word: str) -> bool:
+    return values.dtype == pl.String and (values == word).any()
+
+
 def _likely_key(frame: pl.DataFrame, headers: list[str], role: str) -> str | None:
     if len(headers) < 2:
         return None
     if found := matching(headers, (*USUAL_NAMES[role], "id"), ids_first=True):
         return found[0]
     first, second = (as_text(frame[header]) for header in headers[:2])
-    if is_unnamed(headers[0]) or fold(headers[0]) == "index":
+    if is_unnamed(headers[0]) or fold(headers[0]) in ("index", "#"):
         return headers[0]
     if first.null_count() or not first.is_unique().all():
         return None
@@ -91,12 +99,14 @@ def _likely_key(frame: pl.DataFrame, headers: list[str], role: str) -> str | Non
     if not numbers.null_count():
         counts_up = len(first) > 3 and (numbers.diff() == 1).all() and (first != second).any()
         return headers[0] if counts_up else None
-    others = pl.concat([as_text(frame[header].head(_SAMPLE_ROWS)) for header in headers[1:]])
-    return None if first.is_in(others.implode()).any() else headers[0]
+    others = pl.concat([spell(column) for column in frame.head(_SAMPLE_ROWS)[headers[1:]]])
+    return None if first.is_in(as_text(others).implode()).any() else headers[0]
 
 
 def _descriptions(top: pl.DataFrame, headers: list[str]) -> list[str]:
     """Columns such as the text that was labelled: varied, and unlike every other column."""
+    if all(top[header].dtype.is_numeric() for header in headers):
+        return []
     texts = {h: as_text(top[h]).drop_nulls().unique() for h in headers[:_SAMPLE_ROWS]}
     usual = median([len(values) for values in texts.values() if len(values)] or [0])
     varied = [header for header, values in texts.items() if len(values) >= max(3 * usual, 6)]
