@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -126,3 +127,11 @@ def test_fuse_waits_for_an_update(out, start, waiting):
         assert waiting.acquire(timeout=120)
         assert n_claims(out) == 100
     assert ended(fusing) == 0 and n_claims(out) == 50
+
+
+def test_updates_from_several_threads_all_count(out):
+    with ThreadPoolExecutor(4) as threads:
+        list(
+            threads.map(lambda at: veracity.update(out, CLAIMS[at : at + 50]), range(100, 300, 50))
+        )
+    assert n_claims(out) == 300 and list(out.parent.iterdir()) == [out]

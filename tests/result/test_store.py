@@ -98,7 +98,7 @@ def test_a_folder_replaced_after_opening_is_never_read_as_the_old_one(out):
     result = veracity.load(out)
     assert len(result.values) == 3
     veracity.fuse(worlds.from_rows("bba", "baa", "ab-"), "dawid-skene", out=out)
-    with pytest.raises(veracity.InputError, match="open it again"):
+    with pytest.raises(veracity.InputError, match="a later run has replaced"):
         result.table("values")
 
 

@@ -134,6 +134,7 @@ class Result:
             gold = name_attributes(read_gold(gold, self.outcome.about.columns), names)
         page = render_report(self.outcome, gold)
         if path is not None:
+            self.outcome.scan("values")  # fails if a later run has replaced the folder meanwhile
             write_page(path, page)
         return page
 

@@ -117,6 +117,7 @@ def copy_graph(names: list[str], links: pl.DataFrame) -> Spec:
 
 def confidence_spread(bins: pl.DataFrame) -> Spec:
     """`bins` has low, high and items."""
+    ticks = min(4, *bins["items"].top_k(1))  # more would fall between whole numbers
     tooltip = [_number("low", format=".0%"), _number("high", format=".0%"), _number("items")]
     return {
         "data": {"values": bins.to_dicts()},
@@ -132,7 +133,7 @@ def confidence_spread(bins: pl.DataFrame) -> Spec:
                 axis={"format": "%", "values": [0, 0.25, 0.5, 0.75, 1], "grid": False},
             ),
             "x2": {"field": "high"},
-            "y": _number("items", axis={"tickCount": 4, "tickMinStep": 1, "format": ",d"}),
+            "y": _number("items", axis={"tickCount": ticks, "format": ",d"}),
             "tooltip": tooltip,
         },
     }

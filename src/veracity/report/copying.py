@@ -25,7 +25,9 @@ _KINDS = {
 def copying_section(outcome: Outcome) -> Section:
     links, heading = outcome.tables["dependence"], "Who copies whom"
     if links.is_empty():
-        return Section(heading, [f"The method “{outcome.about.method}” reports no copying."])
+        method = outcome.about.method
+        doubt = "" if method == "auto" else " Not every method looks for it; “auto” does."
+        return Section(heading, [f"The method “{method}” reports no copying.{doubt}"])
     direct = pl.col("kind") == "direct"
     # The other pairs follow from these, and many of them would hide the picture.
     backbone = links.filter(pl.col("kind").is_in(["direct", "declared"]))

@@ -13,7 +13,7 @@ from veracity.report.budget import within
 from veracity.report.page import Chart, Explorer, Section, format_cell
 from veracity.result.explain.sources import describe_discount, rates
 from veracity.result.outcome import Outcome
-from veracity.result.track_record import add_up, count_confusions, count_record
+from veracity.result.track_record import add_up, count_confusions, count_record, with_labels
 
 MOST_SOURCES = 1_000
 MOST_LABELS = 12
@@ -63,7 +63,7 @@ def _chart(sources: pl.DataFrame) -> Chart:
 
 
 def _rows(outcome: Outcome, sources: pl.DataFrame) -> Iterator[dict[str, Any]]:
-    few = [each for each in outcome.attributes if 2 <= len(each.labels) <= MOST_LABELS]
+    few = [each for each in with_labels(outcome) if len(each.labels) <= MOST_LABELS]
     labels = {a.name: as_text(a.labels["spelling"]).to_list() for a in few[:_MOST_MATRICES]}
     shown = pl.col("source").is_in(sources["source"].implode())
     record, confusions = add_up(

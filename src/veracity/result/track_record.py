@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from veracity.claims.schema import Attribute
 from veracity.read import as_text
 from veracity.result.outcome import Outcome
+from veracity.values import ValueType
 
 _COUNT = pl.len().cast(pl.Int64)
 _PILE_ROWS = 500_000
@@ -81,6 +83,11 @@ def count_record(hearing: Hearing, where: pl.Expr | None = None) -> pl.DataFrame
         gap=pl.col("miss").filter(heard).abs().sum(),
         independence=pl.col("independence").sum(),
     )
+
+
+def with_labels(outcome: Outcome) -> list[Attribute]:
+    """The attributes whose confusions mean something. Lists differ by member, not as wholes."""
+    return [a for a in outcome.attributes if len(a.labels) > 1 and a.type is not ValueType.SET]
 
 
 def count_confusions(

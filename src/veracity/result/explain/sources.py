@@ -10,7 +10,13 @@ import polars as pl
 from veracity.display import aligned, counted, printable, wrapped
 from veracity.result.explain.objects import as_name, not_found
 from veracity.result.outcome import Outcome
-from veracity.result.track_record import Hearing, add_up, count_confusions, count_record
+from veracity.result.track_record import (
+    Hearing,
+    add_up,
+    count_confusions,
+    count_record,
+    with_labels,
+)
 
 Rows = list[dict[str, Any]]
 
@@ -74,7 +80,7 @@ def explain_source(outcome: Outcome, name: Any) -> SourceExplanation:
     if rank is None:
         raise not_found("source", name, sources.lazy())
     own = pl.col("source") == name
-    listed = [each.name for each in outcome.attributes if len(each.labels)]
+    listed = [each.name for each in with_labels(outcome)]
     record, confusions, company = add_up(
         outcome,
         partial(count_record, where=own),

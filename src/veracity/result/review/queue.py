@@ -9,6 +9,7 @@ from veracity.read import as_text
 from veracity.result.outcome import IS_OPEN, Outcome
 
 _MOST_ALTERNATIVES = 3
+_LONGEST_ALTERNATIVE = 10_000  # characters, so that they fit one cell of a workbook
 
 
 def review_sheet(outcome: Outcome, budget: int) -> pl.DataFrame:
@@ -18,7 +19,7 @@ def review_sheet(outcome: Outcome, budget: int) -> pl.DataFrame:
     keys, items = outcome.keys, least_sure(outcome, int(budget), IS_OPEN)
     facts = outcome.scan("facts").join(items.lazy(), on=keys, how="semi", maintain_order="left")
     others = facts.filter(~pl.col("chosen")).collect()
-    others = others.with_columns(as_text(others["value"]))
+    others = others.with_columns(as_text(others["value"]).str.head(_LONGEST_ALTERNATIVE))
     likeliest = pl.col("value").sort_by("confidence", descending=True, maintain_order=True)
     others = others.group_by(keys).agg(
         alternatives=likeliest.head(_MOST_ALTERNATIVES).str.join(" | ")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +16,7 @@ from veracity.result.parts import Part, Parts, is_among, part_name, stack
 from veracity.result.saved.manifest import DATA, LABELS, MANIFEST, SUPERSEDED, Manifest, damaged
 from veracity.result.saved.replacing import link_or_copy
 
-_CHANGED = "was cut short or changed (if a later run replaced the folder, open it again)"
+_CHANGED = "was cut short or changed"
 
 
 def check_saved(path: str | os.PathLike[str]) -> None:
@@ -132,4 +133,9 @@ class Stored:
         return found.st_ino, found.st_mtime_ns
 
     def _damaged(self, file: str, cause: str) -> InputError:
+        with suppress(InputError):
+            if Manifest.read(self.folder).long != self.listed:
+                return InputError(f"a later run has replaced {self.folder}, so open it again.")
+        if not self.folder.exists():
+            return InputError(f"{self.folder} has been moved or deleted since it was opened.")
         return damaged(self.folder, f"{DATA}/{file} {cause}")

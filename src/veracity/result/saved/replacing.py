@@ -38,6 +38,11 @@ def locked(path: Path) -> Iterator[None]:
             announce(f"waiting for another run that writes to {path}")
             lock.acquire()
     except OSError as error:
+        if isinstance(error, PermissionError) and os.access(target, os.W_OK):
+            raise OutputError(
+                f"{path} cannot be written: a result is drafted beside its place, and "
+                f"{target.parent} allows no writing. Give -o a folder inside {path}."
+            ) from error
         raise unwritable(path, error) from error
     try:
         for draft in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 12}.draft"):
