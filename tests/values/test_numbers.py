@@ -11,7 +11,8 @@ from veracity.values import Typing, parse
 SPELLINGS = {
     1200: ["1200", "+1200.00", "$1,200", "1 200", "1'200", "1.2k", "USD 1,200.00", "1.200,00 €",
            "1.2e3", "1,2E+03", "~1,200", "1200,-", "1\u202f200", "1200 (est.)", "1200*", "1200."],
-    -5.5: ["-5.5", "−5,5", "(5.50)", "-$5.50", "$-5.5", "($5.50)", "-5.5%", "-5.5 °C", "- 5.5"],
+    -5.5: ["-5.5", "−5,5", "(5.50)", "-$5.50", "$-5.5", "($5.50)", "-5.5%", "-5.5 °C", "- 5.5",
+           "5,50-", "－５．５"],
     4_350_000: ["4.35m", "$4.35 million", "4,35 Mio. €", "4,350,000", "4.350.000", "43,50,000"],
     0.125: ["0.125", "0,125", ".125", "0.1250"],
     66: ["66 19", "66 Steady", "66th", "66mph", "66 1025.8"],
@@ -35,6 +36,7 @@ def test_what_only_starts_like_a_number_is_a_claim_by_its_text():
         "4x4",
         "<5",
         "65+",
+        "1990-",
         "5 ft 10 in",
         "Unlimited",
     ]
@@ -64,6 +66,10 @@ def test_units_are_converted_and_never_confused():
     assert facts([["1.2 kg", "1200 g", "1.2"], ["5 kg", "5 lb", "5kg"]], "number") == [1, 2]
     assert facts([["$5", "5.00 USD", "5"], ["$7", "€7", "7,00 EUR"]]) == [1, 2]
     assert numbers(["212 °F", "100°C"], unit="°c") == [100, 100]
+
+
+def test_rates_per_different_units_are_different_facts():
+    assert facts([["$10/month", "$10 per mo.", "$10"], ["$9/mo", "$9 a year", "$9"]]) == [1, 2]
 
 
 def test_m_is_metres_unless_something_says_millions():

@@ -33,6 +33,7 @@ def test_text_folds_accents_and_punctuation(same):
 
 def test_text_keeps_what_changes_meaning():
     different = ["C", "C++", "C#", "1.5 l", "15 l", "-5", "5", "かき", "がき"]
+    different += ["A", "A-", "a.b@example.org", "ab@example.org", "a_b@example.org"]
     assert len(set(keys(different, "text"))) == len(different)
 
 

@@ -14,6 +14,8 @@ _PLACEHOLDER = (
     r"|(?:data )?not (?:yet )?(?:available|applicable|provided|known|reported|specified|listed"
     rf"|stated|given|found|recorded|disclosed)(?: by \w+)?)?{_FILLER}$"
 )
+# E-mail addresses, and grades such as BBB-, differ by their punctuation.
+_LITERAL = r"^[^\s@]+@[^\s@]+$|^[a-fo]{1,3}-$"
 TRUTH_WORDS = (("no", "yes"), ("false", "true"), ("0", "1"), ("n", "y"), ("f", "t"))
 TRAILING_ARTICLE = "^(.+), (the|an?|l[aeo]s?|el|il|der|die|das)$"
 
@@ -21,7 +23,7 @@ TRAILING_ARTICLE = "^(.+), (the|an?|l[aeo]s?|el|il|der|die|das)$"
 def fold(text: pl.Expr) -> pl.Expr:
     """Lower case, with single spaces and no invisible characters."""
     text = text.str.normalize("NFKC").str.to_lowercase().str.replace_all("ß", "ss", literal=True)
-    text = text.str.replace_all("[\u00ad\u200b\u2060\ufeff]", "")
+    text = text.str.replace_all("[\u00ad\u200b\u2060\ufe0f\ufeff]", "")
     return text.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
 
 
@@ -63,7 +65,7 @@ def plain_text(folded: pl.Expr) -> pl.Expr:
         .str.replace_all(r"\b(\p{L}{1,3}) (\d)", "$1$2")
         .str.strip_chars()
     )
-    return pl.when(plain != "").then(plain).otherwise(folded)
+    return pl.when((plain == "") | folded.str.contains(_LITERAL)).then(folded).otherwise(plain)
 
 
 def text_keys(spellings: pl.Series, typing: Typing) -> pl.Series:

@@ -31,6 +31,7 @@ _NUMBER = re.compile(
 _WORD = re.compile(r"\s*((?:[°º] ?)?(?:[^\W\d_]+(?:/[hs])?\$?|[^\w\s()]))\.?(?!\w)")
 # Ranges, fractions, codes and dates begin like numbers.
 _GOES_ON = re.compile(r"\w|\s*(?:[–/:;|&+x×.,]|to|- )\s*9|-\w|\s+9+/9|[+-]\s*$")
+_RATE = re.compile(r"\s*(?:/|per |an? )\s*([a-z]+)")
 _IN_PARTS = ("length", "mass", "duration", "age")  # as in 5 ft 10 in
 _POINT = re.compile(r"(?:9*|9{1,3}(?:,999)+|99?(?:,99)+,999)(?:\.9+)?")
 _COMMA = re.compile(r"(?:9*|9{1,3}(?:\.999)+)(?:,9+)?")
@@ -50,6 +51,8 @@ class NumberForm(NamedTuple):
     unit: str = ""
     remark: str = ""
     """Whatever follows the number and its unit."""
+    per: str = ""
+    """The unit that the remark divides by, as in $10 a month."""
 
 
 @lru_cache(maxsize=1 << 14)
@@ -60,7 +63,9 @@ def number_form(shape: str, magnitudes: bool) -> NumberForm:
         return NumberForm()
     before, tail = found["before"], found["tail"].rstrip()
     bracketed = "(" in before and tail.endswith(")")
-    power, unit, remark = _suffixes(tail[:-1] if bracketed else tail, magnitudes)
+    # Ledgers write 7.50- for a debit, while 1990- is an open range.
+    negative = bracketed or (tail == "-" and bool(re.search("[.,]", found["digits"])))
+    power, unit, remark = _suffixes(tail[:-1] if negative else tail, magnitudes)
     compound = unit and UNITS[unit].dimension in _IN_PARTS and remark.lstrip().startswith("9")
     if compound or _GOES_ON.match(remark):
         return NumberForm()
@@ -71,10 +76,11 @@ def number_form(shape: str, magnitudes: bool) -> NumberForm:
         length=len(found["digits"]),
         point=bool(_POINT.fullmatch(bare)),
         comma=bool(_COMMA.fullmatch(bare)),
-        sign=-1 if bracketed or re.search("[-−–]", before) else 1,
+        sign=-1 if negative or re.search("[-−–]", before) else 1,
         power=power,
         unit=UNITS[found["currency"]].name if found["currency"] else unit,
         remark=remark.strip(),
+        per=UNITS[rate[1]].name if (rate := _RATE.match(remark)) and rate[1] in UNITS else "",
     )
 
 

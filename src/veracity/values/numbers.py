@@ -10,6 +10,7 @@ from veracity.values.units import conversion
 LARGEST = 1e150
 """Larger numbers are sentinels, and their squares would overflow."""
 
+_FULL_WIDTH = {chr(ord(plain) + 0xFEE0): plain for plain in "0123456789.,+-%"}
 _SCHEMA = {
     "start": pl.Int32,
     "length": pl.Int32,
@@ -24,13 +25,15 @@ _SCHEMA = {
 def read_numbers(spellings: pl.Series, typing: Typing) -> pl.DataFrame:
     """`number`, null if unreadable. Text adds `other_number`, `evidence` and `foreign`.
 
-    `foreign` names a unit or currency that cannot be converted to the attribute's own.
+    `foreign` names a unit, currency or rate that cannot be converted to the attribute's own.
     """
     if spellings.dtype.is_numeric():
         # Through text, so that a Float32 0.1 does not become 0.10000000149.
         exact = spellings.cast(pl.String) if spellings.dtype == pl.Float32 else spellings
         return exact.cast(pl.Float64).to_frame("number").select(_tidy(pl.col("number")))
     text = spellings.cast(pl.String)
+    if text.str.contains("[０-９]").any():
+        text = text.str.replace_many(_FULL_WIDTH)
     shapes = Shapes.of(text)
     forms = [_plan(number_form(shape, typing.magnitudes), typing) for shape in shapes.distinct]
     table = pl.DataFrame(forms, schema=_SCHEMA, orient="row")[shapes.of_spelling]
@@ -59,8 +62,10 @@ def _plan(form: NumberForm, typing: Typing) -> tuple[object, ...]:
     factor, shift = line or (1.0, 0.0)
     power = form.power - 2 * (typing.fractions and form.unit == "%")
     factor *= form.sign * 10.0**power
-    foreign = None if line else form.unit
-    return form.start, form.length, form.point, form.comma, factor, shift, foreign
+    foreign = "" if line else form.unit
+    if typing.per and form.per not in ("", typing.per):
+        foreign += f"/{form.per}"
+    return form.start, form.length, form.point, form.comma, factor, shift, foreign or None
 
 
 def _amount(digits: pl.Expr) -> pl.Expr:

@@ -41,6 +41,8 @@ class Typing:
     """The decimal mark, "." or ",", if the user gave it."""
     unit: str = ""
     """The unit or currency that numbers are converted to, and that bare numbers have."""
+    per: str = ""
+    """What most rates are per. A rate per anything else, such as a year, is another fact."""
     magnitudes: bool = True
     """Whether a lone k, m, b or t multiplies, rather than meaning kelvins or metres."""
     fractions: bool = False

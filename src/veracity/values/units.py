@@ -38,9 +38,9 @@ _SIZES = {
         "min minute": 60.0,
         "h hr hrs hour": 3600.0,
         "day": 86400.0,
-        "week": 604800.0,
+        "week wk": 604800.0,
     },
-    "age": {"month": 1.0, "year yr yrs": 12.0},
+    "age": {"month mo mth": 1.0, "year yr yrs annum": 12.0},
     "speed": {"m/s": 3.6, "km/h kph kmh": 1.0, "mph": 1.609344, "kt kts knot": 1.852},
     "pressure": {
         "pa": 1.0,

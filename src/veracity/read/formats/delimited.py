@@ -79,7 +79,7 @@ def _is_from_r(sample: str) -> bool:
 
 def _without_bare_na(text: bytes, separator: str) -> bytes:
     edge = re.escape(separator.encode()) + rb"\r\n"
-    bare = re.compile(rb"(?<=[%b])NA(?![^%b])" % (edge, edge))
+    bare = re.compile(rb"NA(?<=[%b]NA)(?![^%b])" % (edge, edge))
     if not bare.search(text):
         return text
     pieces = text.split(b'"')

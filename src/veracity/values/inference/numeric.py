@@ -86,19 +86,25 @@ def _readings(sample: Sample) -> list[Typing]:
     magnitudes = _has_magnitudes(shapes.distinct)
     forms = [number_form(shape, magnitudes) for shape in shapes.distinct]
     units: Counter[str] = Counter()
+    rates: Counter[str] = Counter()
     remarks: Counter[str] = Counter()
     for form, count in zip(forms, counts, strict=True):
         if form.point or form.comma:
             units[form.unit] += count
+            rates[form.per] += count
             remarks[form.remark] += count
     # "12 Main St" and "12 Oak Ave" start with a number, but their words matter.
     usual = max((count for remark, count in remarks.items() if "9" not in remark), default=0)
     alike = remarks[""] >= 0.3 * sum(counts) or usual >= 0.9 * remarks.total()
     if not sample.declared and (remarks.total() < 0.6 * sum(counts) or not alike):
         return []
-    unit = max(sorted(units.keys() - {""}), key=units.__getitem__, default="")
-    typing = replace(typing, unit=unit, magnitudes=magnitudes)
+    unit = _commonest(units)
+    typing = replace(typing, unit=unit, per=_commonest(rates), magnitudes=magnitudes)
     return [typing, replace(typing, fractions=True)] if unit == "%" and units[""] else [typing]
+
+
+def _commonest(names: Counter[str]) -> str:
+    return max(sorted(names.keys() - {""}), key=names.__getitem__, default="")
 
 
 def _has_magnitudes(shapes: list[str]) -> bool:
