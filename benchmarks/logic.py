@@ -25,6 +25,7 @@ for a, b: if a.city = b.city and a.year < b.year then a.value <= b.value
 POPULATION_RULES = {
     "no rules": None,
     "grows": GROWTH,
+    "usually grows": GROWTH.replace("for a, b", "usually for a, b"),
     "never halves": GROWTH.replace("<= b.value", "<= 2 * b.value"),
 }
 

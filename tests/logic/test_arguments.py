@@ -133,7 +133,7 @@ def test_errors():
     with pytest.raises(InputError, match="'Jon' trusts nobody"):
         argue(EXAMPLES / "film.csv", EXAMPLES / "friends.csv", agent="Jon")
     steps = [f"if n{at}{a} then n{at + 1}{b}" for at in range(30) for a in "ab" for b in "ab"]
-    with pytest.raises(LimitError, match="5,000 arguments"):
+    with pytest.raises(LimitError, match="2,000,000 steps"):
         mine("n0a", *steps)
 
 

@@ -101,6 +101,26 @@ def test_spellings_open_ends_and_intervals_that_meet():
     ]
 
 
+@pytest.mark.parametrize(
+    ("values", "count"),
+    [(["5 km", "5.0 km", "5000 m"], 0), (["yes", "true"], 0), (["$5", "€5"], 1)],
+)
+def test_values_are_alike_as_in_fuse(values, count):
+    assert len(conflicts(table([("p", "x", value, 1, 5) for value in values]))) == count
+
+
+def test_the_order_of_day_and_month_may_be_given():
+    rows = table([("p", "x", "a", "01/01/2020", "02/03/2020"), ("p", "x", "b", "03/02/2020", None)])
+    with pytest.raises(InputError, match="month first"):
+        conflicts(rows)
+    assert [len(conflicts(rows, dates=order)) for order in ("dmy", "mdy")] == [1, 0]
+
+
+def test_a_misspelt_column_is_refused():
+    with pytest.raises(InputError, match="no column 'vlaue', which --value names"):
+        conflicts(table([("p", "x", "a", 1, 5)]), value="vlaue")
+
+
 def test_many_who_agree_are_never_paired():
     rows = [("p", "x", "a", start, 10**6) for start in range(50_000)] + [("p", "x", "b", 0, 3)]
     assert len(conflicts(table(rows))) == 3

@@ -82,6 +82,19 @@ def test_an_absent_attribute_excuses_only_its_own_test():
     assert answers(correct(table, "if death is missing then birth > 1900\n"))["q", "birth"]
 
 
+def test_a_usual_rule_decides_close_calls_and_gives_way_to_clear_ones():
+    table = facts(
+        *((owner, "then", "50", 10) for owner in "pqr"),
+        *[("p", "now", "40", 6), ("p", "now", "60", 4)],
+        *[("q", "now", "40", 9), ("q", "now", "60", 1)],
+        ("r", "now", "40", 10),
+    )
+    done = correct(table, 'usually now > `then`\nusually "q".now < 0\n')
+    assert done.rules.rows() == [("p", "now", "40", "60", "usually now > `then`", 1)]
+    assert len(answers(done)) == 6
+    assert answers(correct(table, "now > `then`\n"))["q", "now"] == "60"
+
+
 LIFE = facts(("p", "birth", "1900", 5), ("p", "death", "1850", 1), ("q", "birth", "1800", 1))
 
 

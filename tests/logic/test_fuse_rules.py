@@ -133,3 +133,25 @@ def test_rules_that_nothing_breaks_change_nothing():
     result = veracity.fuse(table, rules="birth > 0\n")
     assert result.values.equals(veracity.fuse(table).values)
     assert result.table("rules").is_empty()
+
+
+def test_a_known_fact_may_be_negative():
+    result = veracity.fuse(claims(("p", "low", "3", "3")), "vote", rules='"p".low = -5\n')
+    assert answers(result)["p", "low"] == ("-5", "given")
+
+
+def test_numbers_are_compared_in_one_unit():
+    table = claims(
+        ("p", "mass", "176 lb", "176 lb", "60 kg"), ("q", "mass", "0.3 t", "0.3 t", "90 kg")
+    )
+    result = veracity.fuse(table, "vote", rules='mass < "100 kg"\n', type="number")
+    assert result.values["value"].to_list() == ["176 lb", "90 kg"]
+    with pytest.raises(InputError, match="several units"):
+        veracity.fuse(table, "vote", rules="mass < 100\n")
+
+
+def test_rules_read_dates_in_the_order_that_was_given():
+    table = claims(("p", "sent", "01/03/2025", "01/03/2025", "03/01/2025"))
+    for dates, kept in (("dmy", "01/03/2025"), ("mdy", "03/01/2025")):
+        result = veracity.fuse(table, "vote", rules="sent > 2025-02-01\n", dates=dates)
+        assert answers(result)["p", "sent"][0] == kept

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from veracity.errors import InputError, LimitError
-from veracity.logic.language.parser import parse
+from veracity.logic.language.parser import read_program
 from veracity.provenance import screen
 
 ROW = pl.DataFrame(
@@ -14,6 +14,12 @@ ROW = pl.DataFrame(
         "Home Town": [" New  York "],
         "code": ["007"],
         "alive": ["No"],
+        "share": ["20%"],
+        "net": ["500 g"],
+        "gross": ["2 kg"],
+        "imei": ["490154203237518"],
+        "card": ["12345678901234567"],
+        "filler": ["N/A"],
         "blank": pl.Series([None], dtype=pl.String),
     }
 )
@@ -46,6 +52,14 @@ def holds(condition):
         'extract(home_town, "^(\\w+)") = "NEW" and abs(1 - age) = 1199',
         "(if age < 0 then false)",
         "blank > 1 or age > 1",
+        "blank - born > 30 days or age > 1",
+        "share < 0.9 and share = 20% and share > 5%",
+        'net < gross and gross = "2000 g" and gross - net > "1 kg"',
+        "imei != 490154203237519 and card != 12345678901234568 and card = 12345678901234567",
+        "died = 27/11/1852 and died = 27.11.1852 and died > 1852-9-1",
+        'age in ("1200", "x") and age in (-1, 1200) and born in ("1815-12-10")',
+        "filler is missing",
+        "(age > 1\n# why\n\n and age > 2)",
     ],
 )
 def test_condition_holds_and_its_negation_does_not(condition):
@@ -72,6 +86,9 @@ def test_definitions_are_put_in_place():
         ("died - born > 125", "give the number a unit"),
         ('age > "old"', "column 17: 'old' is neither"),
         ("born > 2021-02-30", "not a date"),
+        ("born > 03/04/1800", "the day or the month first"),
+        ("share > 15", "Write 15%"),
+        ("net > share", "mixes g and %"),
         ('matches(code, "(")', "not a regular expression"),
         ('__import__("os") = 1', "no function"),
     ],
@@ -82,10 +99,16 @@ def test_errors_name_the_line_and_column(condition, message):
 
 
 def test_words_of_policies_are_free_in_rules():
-    program = parse("release > 1900\r\n\r\nif flag = 1\r\n  then accept = 2", "rules", origin="")
+    program = read_program("release > 1900\r\n\r\nif flag = 1\r\n  then accept = 2", "rules")
     assert [rule.place.line for rule in program.rules] == [1, 3]
+
+
+def test_shorthands_cannot_blow_up():
+    doubling = "".join(f"let a{at + 1} = a{at} + a{at}\n" for at in range(60))
+    with pytest.raises(LimitError, match="100,000 parts"):
+        read_program(doubling, "rules")
 
 
 def test_deep_nesting_is_refused():
     with pytest.raises(LimitError, match="nested"):
-        parse("not " * 2000 + "a", "rules", origin="")
+        read_program("a" + " + 1" * 2000 + " > 0\n", "rules")

@@ -3,6 +3,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+import veracity
 from veracity.errors import OptionError
 from veracity.provenance import assess
 
@@ -43,6 +44,24 @@ def test_an_unclaimed_value_is_false_and_an_unknown_item_is_unchecked():
 def test_a_source_is_the_weighted_mean_of_its_documents():
     said = pl.DataFrame({"source": "s", "document": list("dde"), "object": list("abc"), "value": 1})
     assert assess(FACTS, said).sources["truthfulness"].item() == pytest.approx((2 * 1 + 0.5) / 3)
+
+
+def test_a_true_claim_counts_however_it_is_spelled():
+    spellings = {
+        "length": ["5 km", "5000 m", "5.0 km"],
+        "open": ["yes", "true", "Yes."],
+        "authors": ["A Smith; B Jones", "B Jones; A Smith", "A Smith; B Jones"],
+        "day": ["2025-03-01", "1 March 2025", "01/03/2025"],
+    }
+    said = pl.DataFrame(
+        [(at, "o", name, value) for name, own in spellings.items() for at, value in enumerate(own)],
+        schema=["source", "object", "attribute", "value"],
+        orient="row",
+    )
+    result = veracity.fuse(said, "vote", type={"authors": "set"})
+    assert assess(result, said).documents["truthfulness"].to_list() == [1, 1, 1]
+    new = pl.DataFrame({"document": "d", "object": "o", "attribute": "length", "value": ["5000m"]})
+    assert assess(result, new).claims.select("value", "confidence").row(0) == ("5000m", 1)
 
 
 def test_commands_read_a_fused_folder(cli, tmp_path):

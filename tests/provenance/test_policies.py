@@ -68,3 +68,30 @@ def test_quote_leaves_out_rows_that_no_check_would_release():
     found = release(ROWS, 'release if confidence > 0.9 and object != "c"\n', share=1)
     assert (found.checks["object"].to_list(), found.share_after) == (["b", "d", "e"], 0.8)
     assert release(ROWS, POLICIES, share=1).checks.is_empty()
+
+
+def test_a_percentage_is_a_fraction():
+    rows = pl.DataFrame({"object": list("abc"), "confidence": ["95%", "20%", "0.93"]})
+    assert release(rows, "release if confidence >= 0.9\n").rows["object"].to_list() == ["a", "c"]
+
+
+def test_the_order_of_day_and_month_is_never_guessed():
+    def decisions(*days, **options):
+        records = pl.DataFrame({"due": days})
+        return screen(records, "reject if due > 2024-01-15\n", **options)["decision"].to_list()
+
+    with pytest.raises(InputError, match="'01/02/2024' could have the day or the month first"):
+        decisions("01/02/2024")
+    assert decisions("01/02/2024", dates="dmy") == decisions("01.02.2024") == ["reject"]
+    assert decisions("01/02/2024", dates="mdy") == ["accept"]
+    assert decisions("01/02/2024", "13/01/2024") == ["reject", "accept"]
+
+
+@pytest.mark.parametrize(
+    ("delivered", "decisions"), [([], []), ([None], ["accept"]), (["soon"], ["flag"])]
+)
+def test_a_batch_without_one_date_is_still_screened(delivered, decisions):
+    records = pl.Series("delivered", delivered, pl.String).to_frame()
+    records = records.with_columns(ordered=pl.lit("2025-03-01"))
+    found = screen(records, "reject if delivered - ordered > 30 days\n")
+    assert found["decision"].to_list() == decisions

@@ -58,6 +58,14 @@ def test_a_deduction_is_bounded_by_its_inputs_and_its_maker():
             trace(table.with_columns(inputs=pl.Series(inputs)))
 
 
+def test_doubt_reaches_the_end_of_a_long_chain_of_deductions():
+    day = pl.int_range(700, eager=True)
+    table = pl.DataFrame({"record": day, "object": day, "inputs": day.shift(), "value": "x"})
+    table = table.with_columns(source=pl.format("clerk {}", "record"))
+    trust = pl.DataFrame({"agent": ["clerk 0"], "trust": [0.2]})
+    assert set(trace(table, trust=trust).records["confidence"]) == {0.2}
+
+
 def test_a_relay_that_corrupts_is_least_trusted():
     rng = np.random.default_rng(0)
     rows = [

@@ -2,7 +2,8 @@
 
 from veracity.provenance.documents import Assessment, assess
 from veracity.provenance.paths import path_similarity
-from veracity.provenance.policies import Release, release, screen
+from veracity.provenance.policies.releasing import Release, release
+from veracity.provenance.policies.screening import screen
 from veracity.provenance.trust import Trace, trace
 
 __all__ = [

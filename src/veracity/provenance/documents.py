@@ -20,8 +20,16 @@ from typing import Any
 import polars as pl
 
 from veracity.errors import InputError, OptionError
-from veracity.logic.tables import item_columns, numbers, read_roles, with_cells
-from veracity.provenance.lookup import most_specific, table_of
+from veracity.fusion.result import Result
+from veracity.logic.tables import (
+    NO_ATTRIBUTE,
+    Typings,
+    item_columns,
+    numbers,
+    read_roles,
+    with_keys,
+)
+from veracity.provenance.lookup import most_specific, result_of
 from veracity.read import like
 
 _KEYS = ["object", "attribute", "value"]
@@ -57,11 +65,21 @@ def assess(
     relevance, and `positions` gives position and [support], by object, attribute or value.
     `stance` is the reader's own support for each position, and is even if left out.
     """
-    facts, said = _read_facts(result), _read_documents(documents)
+    fused = result_of(result)
+    facts, said = _read_facts(result if fused is None else fused.facts), _read_documents(documents)
     if item_columns(facts) != item_columns(said):
         raise InputError("the result and the documents must both have attributes, or neither.")
     wants, sides = _read_interests(interests), _read_positions(positions)
-    facts, said, wants, sides = _keyed(facts, said, wants, sides)
+    typings = (
+        {}
+        if fused is None
+        else {a.name or NO_ATTRIBUTE: a.typing for a in fused.outcome.attributes}
+    )
+    written = said["value"]
+    if fused is not None:
+        said = _as_fused(said, fused)
+    facts, said, wants, sides = _keyed(typings, facts, said, wants, sides)
+    said = said.with_columns(written).drop_nulls("key")
     keys = [*item_columns(facts), "key"]
     facts = _weighed(facts.group_by(keys).agg(pl.col("confidence").max()), wants)
     checked = pl.struct(keys[:-1]).is_in(facts.select(pl.struct(keys[:-1])).to_series().implode())
@@ -115,11 +133,19 @@ def _weighted_mean(name: str) -> pl.Expr:
     return ((score * weight).sum() / weight.filter(score.is_not_null()).sum()).fill_nan(None)
 
 
-def _read_facts(result: Any) -> pl.DataFrame:
-    read = read_roles(
-        table_of(result, "facts"), ["confidence", "object", "value"], ["attribute"], _HEADERS
-    )
-    return read.frame.with_columns(numbers(read, "confidence", default=0))
+def _read_facts(data: Any) -> pl.DataFrame:
+    read = read_roles(data, ["confidence", "object", "value"], ["attribute"], _HEADERS)
+    return read.frame.with_columns(numbers(read, "confidence", default=0, high=1))
+
+
+def _as_fused(said: pl.DataFrame, fused: Result) -> pl.DataFrame:
+    """A claim that was fused is spelled as its fact, as only its source knows how it is meant."""
+    keys = [*item_columns(said), "source"]
+    claims = fused.outcome.scan("claims").select(*keys, pl.col("value", "spelling").cast(pl.String))
+    respelled = claims.filter(pl.col("value") != pl.col("spelling")).collect()
+    respelled = respelled.rename({"value": "fact", "spelling": "value"}).unique([*keys, "value"])
+    said = said.join(respelled, on=[*keys, "value"], how="left", maintain_order="left")
+    return said.with_columns(value=pl.coalesce("fact", "value")).drop("fact")
 
 
 def _read_documents(data: Any) -> pl.DataFrame:
@@ -148,18 +174,23 @@ def _read_positions(data: Any) -> pl.DataFrame:
     if data is None:
         return pl.DataFrame(schema={"position": pl.String})
     read = read_roles(data, ["position"], ["support", *_KEYS], _HEADERS)
-    table = read.frame.with_columns(numbers(read, "support", default=1)).drop_nulls("position")
+    table = read.frame.with_columns(numbers(read, "support", default=1, high=1)).drop_nulls(
+        "position"
+    )
     return table.with_columns(pl.col("position").str.to_lowercase())
 
 
-def _keyed(*tables: pl.DataFrame) -> list[pl.DataFrame]:
+def _keyed(typings: Typings, *tables: pl.DataFrame) -> list[pl.DataFrame]:
     """The tables with the `key` of each value. They are read together, so that spellings agree."""
     valued = [at for at, table in enumerate(tables) if "value" in table.columns]
     whole = pl.concat(
-        [tables[at].select(pl.col("^(attribute|value)$"), table=pl.lit(at)) for at in valued],
+        [
+            tables[at].select(pl.col("^(object|attribute|value)$"), table=pl.lit(at))
+            for at in valued
+        ],
         how="diagonal",
     )
-    keys = with_cells(whole)
+    keys = with_keys(whole, typings)
     return [
         table.with_columns(keys.filter(pl.col("table") == at)["key"]) if at in valued else table
         for at, table in enumerate(tables)

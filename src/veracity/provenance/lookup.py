@@ -1,4 +1,4 @@
-"""Find a table in a fused result, and the row of a user's table that speaks of a claim."""
+"""The side inputs that several jobs take: a fused result, trust, and settings for claims."""
 
 from itertools import combinations
 from pathlib import Path
@@ -6,14 +6,23 @@ from typing import Any
 
 import polars as pl
 
+from veracity.fusion.result import Result, load
+from veracity.logic.tables import numbers, read_roles
+from veracity.read import USUAL_NAMES
 
-def table_of(result: Any, name: str) -> Any:
-    """The table `name` of a `Result` or of its folder. Anything else is the table itself."""
-    from veracity.fusion.result import Result, load
 
-    if isinstance(result, str | Path) and Path(result).is_dir():
-        result = load(result)
-    return result.table(name) if isinstance(result, Result) else result
+def result_of(data: Any) -> Result | None:
+    """The result that `data` is, or is the folder of."""
+    if isinstance(data, str | Path) and Path(data).is_dir():
+        return load(data)
+    return data if isinstance(data, Result) else None
+
+
+def read_trust(data: Any) -> dict[str, float]:
+    headers = {"agent": ["agent", *USUAL_NAMES["source"], "node"], "trust": ["trust", "score"]}
+    table = read_roles(data, ["agent", "trust"], headers=headers)
+    trust = numbers(table, "trust", high=1)
+    return dict(table.frame.select("agent", trust).drop_nulls().iter_rows())
 
 
 def most_specific(rows: pl.DataFrame, settings: pl.DataFrame, column: str) -> pl.Series:

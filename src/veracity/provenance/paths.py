@@ -11,12 +11,13 @@ import polars as pl
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
-from veracity.claims.arrays import Array
-from veracity.errors import InputError
-from veracity.logic.tables import item_columns, read_roles, with_cells
-from veracity.logic.temporal.sweep import group_codes
+from veracity.claims.arrays import Array, compact
+from veracity.errors import InputError, LimitError
+from veracity.logic.tables import group_codes, item_columns, read_roles, with_keys
 
-_STEP = r"\s*(?:-*>|→|[;|,])\s*"
+_STEP = r"\s*(?:[-=]*>|→|[;|,])\s*"
+MAX_DEDUCTIONS = 10_000
+_COMPARED_AGENTS = 64
 _HEADERS = {
     "path": ["path", "provenance", "route", "chain", "via", "lineage"],
     "record": ["record", "id"],
@@ -30,23 +31,21 @@ class Lineage:
     """As read, with the `report` of each: records alike in value, path and inputs are one."""
     reports: pl.DataFrame
     """object, [attribute], value, key, quantity, path, and `agents`, which lists the path."""
-    histories: list[tuple[str, ...]]
-    """Whole paths. That of a deduced report begins with its first input's."""
+    histories: Array
+    """Whole paths, as lists of numbers. A deduced report's begins with its first input's."""
     history: Array
     deduced: Array
     inputs: Array
     """Report `deduced[i]` was deduced from report `inputs[i]`."""
+    depth: int
+    """The length of the longest chain of deductions."""
 
     def similarity(self, first: Array, second: Array) -> Array:
         """The path similarity of pairs of reports. Each pair of paths is compared once."""
         count = len(self.histories)
-        pairs = pl.Series(self.history[first] * count + self.history[second])
-        distinct = pairs.unique()
-        sides = (
-            [self.histories[at] for at in side] for side in (distinct // count, distinct % count)
-        )
-        scores = cpdist(*sides, scorer=Levenshtein.normalized_similarity, dtype=np.float64)
-        return pairs.replace_strict(distinct, scores).to_numpy()
+        pairs, place = compact(self.history[first] * count + self.history[second])
+        sides = (self.histories[side] for side in np.divmod(pairs, count))
+        return cpdist(*sides, scorer=Levenshtein.normalized_similarity, dtype=np.float64)[place]
 
 
 def path_similarity(first: str | Sequence[str], second: str | Sequence[str]) -> float:
@@ -55,29 +54,36 @@ def path_similarity(first: str | Sequence[str], second: str | Sequence[str]) -> 
     return Levenshtein.normalized_similarity(*paths)
 
 
-def read_lineage(data: Any) -> Lineage:
+def read_lineage(data: Any, dates: str | None) -> Lineage:
     optional = ["attribute", "path", "source", "record", "inputs"]
     read = read_roles(data, ["object", "value"], optional, _HEADERS)
-    table = read.frame.drop_nulls(["object", "value"])
+    table = with_keys(read.frame.drop_nulls("object"), dates=dates).drop_nulls("key")
     if table.is_empty() or not {"path", "source"} & set(table.columns):
         raise InputError(
             f"{read.origin} needs rows with an object, a value and a path such as "
             "'sensor > gateway > hub'"
         )
     absent = [name for name in ("path", "source", "inputs") if name not in table.columns]
-    table = with_cells(table).with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+    table = table.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
     table = _with_agents(table)
     if len(lost := table.filter(pl.col("path") == "")):
         raise InputError(
             f"{read.origin}: a record of {lost['object'][0]!r} has no path. Name its source."
         )
-    first = group_codes(table, [*item_columns(table), "key", "path", "inputs"])
-    firsts, report = np.unique(first, return_inverse=True)
+    firsts, report = compact(group_codes(table, [*item_columns(table), "key", "path", "inputs"]))
     table = table.with_columns(report=report)
     reports = table[firsts]
     links = _links(table, reports, read.origin)
-    histories, history = _histories(reports, links, read.origin)
-    return Lineage(table, reports, histories, history, *(side.to_numpy() for side in links))
+    histories, history, depth = _histories(reports, links, read.origin)
+    return Lineage(
+        table,
+        reports,
+        histories,
+        history,
+        links["report"].to_numpy(),
+        links["input"].to_numpy(),
+        depth,
+    )
 
 
 def _steps(column: str) -> pl.Expr:
@@ -114,11 +120,11 @@ def _links(records: pl.DataFrame, reports: pl.DataFrame, origin: str) -> pl.Data
     return links.select("report", "input")
 
 
-def _histories(
-    reports: pl.DataFrame, links: pl.DataFrame, origin: str
-) -> tuple[list[tuple[str, ...]], Array]:
-    firsts, history = np.unique(group_codes(reports, ["path"]), return_inverse=True)
-    histories = [tuple(agents) for agents in reports["agents"].gather(firsts).to_list()]
+def _histories(reports: pl.DataFrame, links: pl.DataFrame, origin: str) -> tuple[Array, Array, int]:
+    firsts, history = compact(group_codes(reports, ["path"]))
+    paths = reports["agents"].gather(firsts)
+    agents = pl.Enum(paths.explode().unique())
+    histories = paths.cast(pl.List(agents)).to_physical().to_list()
     inputs = dict(links.group_by("report").agg("input").iter_rows())
     try:
         order = list(TopologicalSorter(inputs).static_order())
@@ -127,8 +133,15 @@ def _histories(
         raise InputError(
             f"{origin}: {record!r} is deduced from itself. Check its inputs."
         ) from None
-    for report in order:
-        if report in inputs:
-            histories.append(histories[history[inputs[report][0]]] + histories[history[report]])
-            history[report] = len(histories) - 1
-    return histories, history
+    depths: dict[int, int] = {}
+    for report in filter(inputs.__contains__, order):
+        whole = histories[history[inputs[report][0]]] + histories[history[report]]
+        histories.append(whole[-_COMPARED_AGENTS:])
+        history[report] = len(histories) - 1
+        depths[report] = 1 + max(depths.get(own, 0) for own in inputs[report])
+    if (depth := max(depths.values(), default=0)) > MAX_DEDUCTIONS:
+        raise LimitError(
+            f"{origin} has a chain of {depth:,} deductions, and the limit is {MAX_DEDUCTIONS:,}. "
+            "Leave out the inputs of some settled records."
+        )
+    return np.fromiter(histories, object), history.astype(np.int64), depth

@@ -21,19 +21,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from veracity.claims.arrays import Array, changes, order_by
-from veracity.errors import LimitError, OptionError
-from veracity.logic.grounding.breaches import MAX_COMBINATIONS, breaches
-from veracity.logic.grounding.scope import Scope
+from veracity.claims.arrays import Array, changes
+from veracity.errors import ConvergenceWarning, OptionError
 from veracity.logic.language.parser import read_program
-from veracity.logic.tables import item_columns, numbers, read_roles, with_attribute
-from veracity.logic.temporal.sweep import group_codes, spread
+from veracity.provenance.evidence import Evidence
+from veracity.provenance.lookup import read_trust
 from veracity.provenance.paths import Lineage, read_lineage
-from veracity.read import USUAL_NAMES, like
+from veracity.read import like
 
 _PSEUDO_RECORDS = 4
 _MOST_BELIEVABLE = 0.99
-_MEASUREMENT_TOLERANCE = 0.05
 _MAX_ROUNDS = 500
 _SETTLED = 1e-6
 
@@ -54,15 +51,18 @@ def trace(
     default_trust: float = 0.7,
     tolerance: float | None = None,
     rules: str | Path | None = None,
+    dates: str | None = None,
 ) -> Trace:
     """Score `records`: object, [attribute], value, path or source or both, [record], [inputs].
 
     `trust` (agent, trust) gives starting trust. Numbers closer than `tolerance` support each
     other; by default, decimals within 5% do. Two records that break one of the `rules` conflict.
+    `dates` is "dmy" or "mdy", where the values do not settle it.
     """
     if not 0 < default_trust <= 1 or (tolerance is not None and not tolerance >= 0):
         raise OptionError("the default trust is above 0 and at most 1; a tolerance is 0 or more.")
-    lineage = read_lineage(records)
+    stated = read_program(rules, "rules").rules if rules else []
+    lineage = read_lineage(records, dates)
     steps = lineage.reports.select(
         "report", agent="agents", step=pl.int_ranges(pl.col("agents").list.len())
     ).explode("agent", "step")
@@ -74,7 +74,7 @@ def trace(
         )
     )
     handler = steps["agent"].replace_strict(agents["agent"], range(len(agents))).to_numpy()
-    evidence = _Evidence(lineage, tolerance, rules)
+    evidence = Evidence(lineage, tolerance, stated, dates)
     scores, trusts = _settle(
         lineage, evidence, steps["report"].to_numpy(), handler, agents["trust"].to_numpy()
     )
@@ -84,45 +84,14 @@ def trace(
     return Trace(*map(like(records), (table, agents.select("agent", "role", "trust", "records"))))
 
 
-def read_trust(data: Any) -> dict[str, float]:
-    headers = {"agent": ["agent", *USUAL_NAMES["source"], "node"], "trust": ["trust", "score"]}
-    table = read_roles(data, ["agent", "trust"], headers=headers)
-    return dict(table.frame.select("agent", numbers(table, "trust")).drop_nulls().iter_rows())
-
-
-class _Evidence:
-    """Which reports speak for and against which. It does not change between rounds."""
-
-    def __init__(self, lineage: Lineage, tolerance: float | None, rules: str | Path | None) -> None:
-        reports = with_attribute(lineage.reports)
-        self._item = group_codes(reports, item_columns(reports))
-        first, second = _pairs_within(self._item)
-        alike = _value_similarity(reports, first, second, tolerance)
-        some = alike > 0
-        self._first, self._second, self._alike = first[some], second[some], alike[some]
-        shared = self._alike * lineage.similarity(self._first, self._second)
-        self.independence = 1 / np.bincount(self._first, shared)
-        self._impossible, self._rivals = _against_rules(reports, rules)
-
-    def weigh(self, basis: Array) -> tuple[Array, Array]:
-        """The support for each report, and the conflict with it."""
-        weight = self.independence * -np.log1p(-basis)
-        weight[self._impossible] = 0
-        support = np.bincount(self._first, self._alike * weight[self._second])
-        conflict = np.maximum(np.bincount(self._item, weight)[self._item] - support, 0)
-        for ours, theirs in (self._rivals, self._rivals[::-1]):
-            conflict += np.bincount(ours, weight[theirs], len(weight))
-        support[self._impossible] = 0
-        return support.astype(np.float64), conflict
-
-
 def _settle(
-    lineage: Lineage, evidence: _Evidence, report: Array, handler: Array, start: Array
+    lineage: Lineage, evidence: Evidence, report: Array, handler: Array, start: Array
 ) -> tuple[pl.DataFrame, Array]:
     """Agent `handler[i]` is on the path of `report[i]`, in order of reports."""
     paths, handled = np.flatnonzero(changes(report)), np.bincount(handler)
     trust, confidence = start, np.ones(len(paths))
-    for _ in range(_MAX_ROUNDS):
+    # Doubt moves down a chain of deductions by one step a round.
+    for _ in range(rounds := _MAX_ROUNDS + lineage.depth):
         basis = np.minimum.reduceat(trust[handler], paths).clip(max=_MOST_BELIEVABLE)
         np.minimum.at(basis, lineage.deduced, confidence[lineage.inputs])
         support, conflict = evidence.weigh(basis)
@@ -134,7 +103,8 @@ def _settle(
         if np.abs(confidence - previous).max() < _SETTLED:
             break
     else:
-        warnings.warn(f"the scores had not settled after {_MAX_ROUNDS} rounds", stacklevel=3)
+        message = f"the scores had not settled after {rounds} rounds"
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
     scores = {"confidence": confidence, "basis": basis, "independence": evidence.independence}
     scores |= {"support": support, "conflict": conflict}
     return pl.DataFrame(scores).select(pl.all().round(6)), trust
@@ -148,41 +118,3 @@ def _agents(steps: pl.DataFrame) -> pl.DataFrame:
         .agg(role=role.otherwise(pl.lit("intermediary")), records=pl.len())
         .sort("agent")
     )
-
-
-def _pairs_within(item: Array) -> tuple[Array, Array]:
-    order = order_by(item)
-    low, high = (np.searchsorted(item[order], item[order], side) for side in ("left", "right"))
-    if (size := (high - low).sum()) > MAX_COMBINATIONS:
-        raise LimitError(
-            f"the items hold {size:,} pairs of different records, and the limit is "
-            f"{MAX_COMBINATIONS:,}. Split the file, or make each object one moment's reading."
-        )
-    first, second = spread(low, high)
-    return order[first], order[second]
-
-
-def _value_similarity(
-    reports: pl.DataFrame, first: Array, second: Array, tolerance: float | None
-) -> Array:
-    quantity = pl.col("quantity")
-    measured = (quantity != quantity.floor()).any().over("attribute")
-    usual = _MEASUREMENT_TOLERANCE * quantity.abs().median().over("object", "attribute") * measured
-    reach = reports.with_columns(reach=usual if tolerance is None else float(tolerance))["reach"]
-    amounts, key = reports["quantity"].to_numpy(), group_codes(reports, ["key"])
-    with np.errstate(divide="ignore", invalid="ignore"):
-        near = 1 - np.abs(amounts[first] - amounts[second]) / reach.to_numpy()[first]
-    return np.where(key[first] == key[second], 1.0, np.fmax(near, 0))
-
-
-def _against_rules(reports: pl.DataFrame, rules: str | Path | None) -> tuple[Array, Array]:
-    """The reports that break a rule alone, and the pairs that break one together."""
-    clashes = pl.Series([], dtype=pl.List(pl.UInt32))
-    if rules:
-        claims = Scope(reports)
-        for rule in claims.bind(read_program(rules, "rules").rules):
-            for broken in breaches(rule, claims):
-                clashes.append(broken["rows"].list.sort())
-    alone, pairs = (clashes.filter(clashes.list.len() == size).unique().sort() for size in (1, 2))
-    rivals = np.array([pairs.list.first(), pairs.list.last()], np.int64)
-    return alone.list.first().to_numpy(), rivals

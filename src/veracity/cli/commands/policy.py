@@ -23,13 +23,14 @@ def screen(
     trust: Annotated[
         Text, option("FILE", "source, trust; lets policies use a source's trust.")
     ] = None,
+    dates: Annotated[Text, option("dmy|mdy", "The order of day and month.")] = None,
 ) -> None:
     """Accept, flag or reject each record, and say why."""
     from veracity import provenance
 
     jobs.check_files(out, passed)
     with working():
-        decided = provenance.screen(records, policies, trust=trust)
+        decided = provenance.screen(records, policies, trust=trust, dates=dates)
         kept = decided.filter(decided["decision"] != "reject").drop("decision", "reason")
         jobs.write({out: decided, passed: kept})
     say(f"Screened {counted(len(decided), 'record')}:")
@@ -51,6 +52,7 @@ def release(
     ] = None,
     costs: Annotated[Text, option("FILE", "The cost of a check, by object or attribute.")] = None,
     checks: Annotated[Path | None, option("FILE", "Write the quoted checks here.")] = None,
+    dates: Annotated[Text, option("dmy|mdy", "The order of day and month.")] = None,
 ) -> None:
     """Release only the rows that are confident enough for a purpose."""
     from veracity import provenance
@@ -60,7 +62,7 @@ def release(
     jobs.check_files(out, checks)
     with working():
         found = provenance.release(
-            result, policies, user=user, purpose=purpose, share=share, costs=costs
+            result, policies, user=user, purpose=purpose, share=share, costs=costs, dates=dates
         )
         jobs.write({out: found.rows, checks: found.checks})
     say(f"Released {counted(len(found.rows), 'row')}; withheld {found.withheld:,}")

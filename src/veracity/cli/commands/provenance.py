@@ -18,13 +18,19 @@ def provenance(
         float | None, option("GAP", "Numbers closer than this support each other.")
     ] = None,
     rules: Annotated[Path | None, option("FILE", "Rules that make records conflict.")] = None,
+    dates: Annotated[Text, option("dmy|mdy", "The order of day and month.")] = None,
 ) -> None:
     """Score records, sources and intermediaries by the paths the records took."""
     from veracity.provenance import trace
 
     with working():
         found = trace(
-            records, trust=trust, default_trust=default_trust, tolerance=tolerance, rules=rules
+            records,
+            trust=trust,
+            default_trust=default_trust,
+            tolerance=tolerance,
+            rules=rules,
+            dates=dates,
         )
         written = jobs.write_folder(out, records=found.records, agents=found.agents)
     doubtful = found.records.sort("confidence", maintain_order=True)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from veracity.errors import LimitError
 
-MAX_ARGUMENTS = 5_000
+MAX_STEPS = 2_000_000
 MAX_ATTACKS = 1_000_000
 
 
@@ -79,25 +79,28 @@ class Attack(NamedTuple):
 
 def build_arguments(statements: Sequence[Statement]) -> list[Argument]:
     """Every proof that does not rest on its own conclusion, shallowest first."""
+    needing: dict[Literal, list[int]] = defaultdict(list)
+    for at, statement in enumerate(statements):
+        for condition in statement.conditions:
+            needing[condition].append(at)
     arguments: list[Argument] = []
     older: dict[Literal, list[Argument]] = defaultdict(list)
-    found = [
-        (statement, tuple[Argument, ...]()) for statement in statements if not statement.conditions
-    ]
-    tried = len(found)
+    found = [(premise, tuple[Argument, ...]()) for premise in statements if not premise.conditions]
+    steps = 0
     while found:
         newest: dict[Literal, list[Argument]] = defaultdict(list)
         for statement, supports in found:
             arguments.append(Argument(len(arguments) + 1, statement, supports))
             newest[statement.conclusion].append(arguments[-1])
         found = []
-        for rule in statements:
+        for at in sorted({at for conclusion in newest for at in needing[conclusion]}):
+            rule = statements[at]
             for supports in _new_supports(rule, older, newest):
-                tried += 1
-                if all(p.conclusion != rule.conclusion for s in supports for p in s.parts):
+                within = [part.conclusion for support in supports for part in support.parts]
+                if (steps := steps + len(within) + 1) > MAX_STEPS:
+                    raise _too_many(MAX_STEPS, "steps of argument")
+                if rule.conclusion not in within:
                     found.append((rule, supports))
-                if len(arguments) + len(found) > MAX_ARGUMENTS or tried > 20 * MAX_ARGUMENTS:
-                    raise _too_many(MAX_ARGUMENTS, "arguments")
         for conclusion, proofs in newest.items():
             older[conclusion] += proofs
     return arguments

@@ -5,6 +5,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 import polars as pl
@@ -20,7 +21,7 @@ from veracity.logic.argumentation.arguments import (
     grounded,
 )
 from veracity.logic.argumentation.drawing import draw
-from veracity.logic.language.parser import parse
+from veracity.logic.language.parser import parse_statement
 from veracity.logic.language.syntax import Node
 from veracity.logic.tables import numbers, read_roles
 from veracity.read import like
@@ -90,7 +91,7 @@ def argue(statements: Any, trust: Any, *, agent: str, combine: str = "min") -> D
 
 def _read_links(data: Any) -> dict[str, list[tuple[str, float]]]:
     table = read_roles(data, ["source", "target"], ["weight"], _EDGE_HEADERS)
-    edges = table.frame.with_columns(numbers(table, "weight", default=1, low=-1))
+    edges = table.frame.with_columns(numbers(table, "weight", default=1, low=-inf, high=1))
     links = defaultdict(list)
     for source, target, weight in edges.drop_nulls().filter(pl.col("weight") > 0).iter_rows():
         links[source].append((target, weight))
@@ -99,13 +100,15 @@ def _read_links(data: Any) -> dict[str, list[tuple[str, float]]]:
 
 def _read_statements(data: Any) -> list[Statement]:
     table = read_roles(data, ["agent", "statement"], ["belief", "name"], _STATEMENT_HEADERS)
-    rows = table.frame.with_columns(numbers(table, "belief", default=1)).drop_nulls("statement")
+    rows = table.frame.with_columns(numbers(table, "belief", default=1, high=1)).drop_nulls(
+        "statement"
+    )
     statements: list[Statement] = []
     for row in rows.iter_rows(named=True):
         origin = f"{table.origin}, in {row['statement'][:80]!r}"
         if row["agent"] is None:
             raise InputError(f"{origin}: no agent says this. Fill in its agent.")
-        formula = parse(row["statement"], "statement", origin=origin)
+        formula = parse_statement(row["statement"], origin)
         *conditions, conclusion = formula.parts if formula.kind == "if" else [formula]
         needed = tuple(dict.fromkeys(each for part in conditions for each in _literals(part)))
         name = row.get("name") and _fold(row["name"])

@@ -14,8 +14,10 @@ import polars as pl
 
 from veracity.errors import LimitError
 from veracity.logic.grounding.scope import Scope, Slot
-from veracity.logic.language.compiler import Compiler, Term
+from veracity.logic.language.cells import COLUMNS
+from veracity.logic.language.compiler import Compiler
 from veracity.logic.language.syntax import OBJECT, Node, Rule
+from veracity.logic.language.terms import Term
 
 MAX_COMBINATIONS = 20_000_000
 
@@ -46,12 +48,12 @@ def equi_join(
     return size, lambda: left.lazy().join(right.lazy(), on=keys, how=how)  # type: ignore[arg-type]
 
 
-def breaches(rule: Rule, claims: Scope, join: Join = equi_join) -> Iterator[pl.DataFrame]:
+def breaches(rule: Rule, scope: Scope, join: Join = equi_join) -> Iterator[pl.DataFrame]:
     """For each way to break a bound rule, the `rows` that do, in the order the rule names them."""
     if all(reference.word == OBJECT for reference in rule.formula.references()):
         raise rule.place.error("this rule names no attribute. Write one like: death > birth")
     for tests in _ways(rule.formula.negated()):
-        yield _Grounding(rule, tests, claims, join).run()
+        yield _Grounding(rule, tests, scope, join).run()
 
 
 def _ways(formula: Node) -> list[list[Node]]:
@@ -81,8 +83,8 @@ class _Partial:
 
 
 class _Grounding:
-    def __init__(self, rule: Rule, tests: list[Node], claims: Scope, join: Join) -> None:
-        self._rule, self._claims, self._join = rule, claims, join
+    def __init__(self, rule: Rule, tests: list[Node], scope: Scope, join: Join) -> None:
+        self._rule, self._scope, self._join = rule, scope, join
         self._waiting = list(tests)
         nodes = [node for test in tests for node in test.walk()]
         mentions = [Slot.of(node) for node in nodes if node.kind == "attribute"]
@@ -111,10 +113,11 @@ class _Grounding:
 
     def _refuse_text(self, operand: Node) -> None:
         if operand.kind == "attribute":
-            rows = self._claims.cells(operand.word)[1]
-            if rows["text"].count() and not rows["quantity"].count():
+            cells = self._scope.cells(operand.word)[0]
+            if not cells.quantity.count() and cells.stated.any():
+                example = cells.text.filter(cells.stated).min()
                 raise operand.place.error(
-                    f"{operand.word} holds text, such as {rows['text'].min()!r}, and not numbers "
+                    f"{operand.word} holds text, such as {example!r}, and not numbers "
                     "or dates. Compare it by =, != or in."
                 )
 
@@ -123,7 +126,7 @@ class _Grounding:
 
     def _term(self, reference: Node) -> Term:
         slot = Slot.of(reference)
-        return Term.of_cells(self._claims.cells(slot.attribute)[0], self._prefix(slot))
+        return Term.of_cells(self._scope.cells(slot.attribute)[0], self._prefix(slot))
 
     def _of_owner(self, at: int) -> _Partial:
         slots = [slot for slot in self._slots if slot[:2] == self._owners[at]]
@@ -140,12 +143,10 @@ class _Grounding:
         return whole
 
     def _rows(self, slot: Slot, owner: int) -> pl.DataFrame:
-        rows = self._claims.cells(slot.attribute)[1]
-        if slot.named:
-            rows = rows.filter(pl.col(OBJECT) == slot.owner)
-        names = {name: self._prefix(slot) + name for name in ("row", "text", "key", "quantity")}
-        unused = (name for name in ("text", "key", "quantity") if names[name] not in self._used)
-        return rows.drop(OBJECT, *unused).rename({"owner": f"owner{owner}", **names}, strict=False)
+        (cells, rows), prefix = self._scope.cells(slot.attribute), self._prefix(slot)
+        used = {prefix + c: getattr(cells, c) for c in COLUMNS if prefix + c in self._used}
+        rows = rows.with_columns(**used).rename({"owner": f"owner{owner}", "row": f"{prefix}row"})
+        return (rows.filter(pl.col(OBJECT) == slot.owner) if slot.named else rows).drop(OBJECT)
 
     def _tested(self, slots: set[Slot], table: pl.LazyFrame) -> _Partial:
         due = [test for test in self._waiting if _slots_in(test) <= slots]

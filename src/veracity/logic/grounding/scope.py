@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from veracity.logic.language.cells import CellType, read_cells
+from veracity.logic.language.cells import Cells
 from veracity.logic.language.syntax import OBJECT, Node, Rule, fold_name
-from veracity.logic.temporal.sweep import group_codes
+from veracity.logic.tables import NO_TYPINGS, Typings, group_codes, untyped
 from veracity.values.labels import fold
 
 
@@ -32,13 +32,19 @@ class Scope:
     A column `number` may say what a value that can be read in two ways is known to mean.
     """
 
-    def __init__(self, table: pl.DataFrame, carried: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        table: pl.DataFrame,
+        carried: Sequence[str] = (),
+        typings: Typings = NO_TYPINGS,
+        dates: str | None = None,
+    ) -> None:
         self._table = table.with_row_index("row").with_columns(owner=group_codes(table, [OBJECT]))
-        self._carried = list(carried)
+        self._carried, self._typings, self._untyped = list(carried), typings, untyped(dates)
         self._spellings: dict[str, list[str]] = {}
         for attribute in table["attribute"].drop_nulls().unique().sort():
             self._spellings.setdefault(fold_name(attribute), []).append(attribute)
-        self._read: dict[str, tuple[CellType, pl.DataFrame]] = {}
+        self._read: dict[str, tuple[Cells, pl.DataFrame]] = {}
         self._names: dict[str, str | None] = {}
 
     def bind(self, rules: Sequence[Rule]) -> list[Rule]:
@@ -63,19 +69,29 @@ class Scope:
     def spelled(self, attribute: str) -> str:
         return self._spellings[attribute][0]
 
-    def cells(self, attribute: str) -> tuple[CellType, pl.DataFrame]:
-        """An attribute's type, and its rows with the columns of `Cells`."""
+    def cells(self, attribute: str) -> tuple[Cells, pl.DataFrame]:
+        """An attribute's values, and their `object`, `owner`, `row` and carried columns."""
         if attribute not in self._read:
             if attribute == OBJECT:
-                rows = self._table.filter(pl.col("owner") == pl.col("row"))
-                rows = rows.select(OBJECT, "owner", row=pl.lit(None, pl.UInt32))
-                cells = read_cells(rows[OBJECT], "text")
+                rows = self._table.select(OBJECT, "owner", "row").filter(owner=pl.col("row"))
+                rows = rows.with_columns(row=pl.lit(None, pl.UInt32))
+                cells = Cells(rows[OBJECT], type="text")
             else:
-                rows = self._table.filter(pl.col("attribute").is_in(self._spellings[attribute]))
-                cells = read_cells(rows["value"], read=rows.get_column("number", default=None))
-                rows = rows.select(OBJECT, "owner", "row", *self._carried)
-            self._read[attribute] = cells.type, rows.hstack(cells.frame)
+                names = [OBJECT, "owner", "row", *self._carried]
+                wanted = self._table["attribute"].is_in(self._spellings[attribute])
+                rows = self._table.select(*names, pl.col("^(value|number)$")).filter(wanted)
+                typing = self._typings.get(self.spelled(attribute), self._untyped)
+                settled = rows.get_column("number", default=None)
+                cells, rows = Cells(rows["value"], typing, settled=settled), rows.select(names)
+            self._read[attribute] = cells, rows
         return self._read[attribute]
+
+    def row_of(self, owner: str, attribute: str, value: str) -> int | None:
+        cells, rows = self.cells(fold_name(attribute))
+        same = rows["row"].filter(
+            (rows[OBJECT] == owner) & (cells.key == cells.read_alike([value]).key)
+        )
+        return next(iter(same), None)
 
     def _look_up(self, names: list[str]) -> dict[str, str | None]:
         """The object that each name means: itself, or the only one spelled like it."""

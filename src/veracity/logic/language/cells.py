@@ -1,55 +1,180 @@
 """A column of spellings, read as a formula needs it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import Literal
 
 import polars as pl
 
 from veracity.read import as_text
-from veracity.values import Typing, ValueType, parse
+from veracity.values import Typing, ValueType, infer, parse
+from veracity.values.conventions import DOTTED_DATE
 from veracity.values.labels import fold
 
 CellType = Literal["text", "number", "date"]
 
+COLUMNS = ("stated", "text", "key", "quantity")
+UNTYPED = Typing(ValueType.LABEL)
+
 _SAMPLE = 200
+_BLANKS = ["-", "n/a", "#n/a", "nan", "null"]
+_BLANK_QUANTITIES = [*_BLANKS, "na", "none"]  # which in text may be a country, or an answer
 # Leading zeros, letters and very many digits mark a code, whose every character matters.
 _AMOUNT = r"^[^\p{L}\d]*(?:0|0[.,]\d+|[1-9][\d.,' ]{0,14})[^\p{L}\d]*$"
 
 
-@dataclass(frozen=True)
 class Cells:
-    type: CellType
-    frame: pl.DataFrame
-    """A row for each cell: `text` as folded, `key` to test equality, `quantity` to test order."""
-
-
-def read_cells(
-    column: pl.Series, known: CellType | None = None, read: pl.Series | None = None
-) -> Cells:
     """Dates or numbers, if most of the distinct spellings are; or else text.
 
-    Where `read` is not null, it is the cell's quantity.
+    Each of `COLUMNS` has a row for each cell, and is worked out only if it is used. `typing` holds
+    what is known of the column, and `settled` the quantity of any cell that reads in two ways.
     """
-    written = as_text(column).alias("written").to_frame()
-    distinct = written.drop_nulls().unique(maintain_order=True)
-    spellings = distinct["written"]
-    cell_type = known or _type_of(_sample(spellings))
-    text, quantity = pl.col("text"), pl.col("quantity")
-    distinct = distinct.with_columns(
-        text=fold(pl.col("written")), quantity=_quantities(spellings, cell_type)
-    )
-    exact = {
-        "text": pl.lit(False),
-        "number": text.str.contains(_AMOUNT),
-        "date": ~text.str.contains(r"^\d{4}$"),
-    }[cell_type]
-    canonical = (quantity + 0.0).cast(pl.String).str.strip_suffix(".0")
-    distinct = distinct.with_columns(key=pl.when(exact).then(canonical).fill_null(text))
-    cells = written.join(distinct, on="written", how="left", maintain_order="left")
-    if read is not None and read.count() and cell_type != "text":
-        cells = cells.with_columns(quantity=pl.lit(read).fill_null(quantity))
-        cells = cells.with_columns(key=pl.when(read.is_not_null()).then(canonical).otherwise("key"))
-    return Cells(cell_type, cells.drop("written"))
+
+    def __init__(
+        self,
+        column: pl.Series,
+        typing: Typing = UNTYPED,
+        *,
+        type: CellType | None = None,
+        settled: pl.Series | None = None,
+    ) -> None:
+        self._written, self._given, self._settled = as_text(column), typing, settled
+        self._plain = _plain(self._written)
+        self._all_plain = self._plain.count() == self._written.count()
+        self.type = type or self._usual_type()
+
+    def read_alike(self, words: Sequence[str]) -> "Cells":
+        """Other spellings, read as this column is."""
+        typing = replace(self._amounts, fractions=True) if self.type == "number" else self._given
+        return Cells(pl.Series(words), typing, type=self.type)
+
+    @cached_property
+    def stated(self) -> pl.Series:
+        """False for a blank, and for what is written in place of one."""
+        if self._all_plain:
+            return self._plain.is_not_null()
+        blanks = _BLANKS if self.type == "text" else _BLANK_QUANTITIES
+        return self._spread(~self._spellings.str.to_lowercase().is_in(blanks)).fill_null(False)
+
+    @cached_property
+    def text(self) -> pl.Series:
+        return self._spread(self._folded)
+
+    @cached_property
+    def key(self) -> pl.Series:
+        """The same for equal values."""
+        if self.type == "text":
+            return self.text
+        if self.type == "date":
+            exact = ~self._folded.str.contains(r"^\d{4}$")
+        else:
+            exact = self._folded.str.contains(_AMOUNT) | bool(self.unit)
+        canonical = (self.quantity + 0.0).cast(pl.String).str.strip_suffix(".0")
+        return canonical.zip_with(self._spread(exact) & canonical.is_not_null(), self.text)
+
+    @cached_property
+    def quantity(self) -> pl.Series:
+        """A number, or seconds since 1970. In text, only a plain number has one."""
+        if self.type == "text":
+            return self._plain
+        if self.type == "date":
+            quantity = self._spread(self._as_dates())
+        else:
+            quantity = self._plain if self._all_plain else self._spread(self._as_numbers())
+        if self._settled is not None:
+            quantity = self._settled.fill_null(quantity)
+        return quantity / 100 if self.unit == "%" and not self._amounts.fractions else quantity
+
+    @property
+    def unit(self) -> str:
+        return self._amounts.unit if self.type == "number" else ""
+
+    @cached_property
+    def converted(self) -> str | None:
+        """A spelling in another unit than the column's usual one."""
+        if not self.unit:
+            return None
+        amounts = (self._amounts, replace(self._amounts, unit=""))
+        usual, own = (parse(self._spellings, typing)["number"] for typing in amounts)
+        return next(iter(self._spellings.filter(usual != own)), None)
+
+    @cached_property
+    def doubtful(self) -> str | None:
+        """A date of which nothing tells whether the day or the month is first."""
+        if self.type != "date":
+            return None
+        unsettled = self._spread(self._times["doubtful"])
+        if self._settled is not None:
+            unsettled &= self._settled.is_null()
+        return next(iter(self._written.filter(unsettled)), None)
+
+    @cached_property
+    def _spellings(self) -> pl.Series:
+        return self._written.drop_nulls().unique(maintain_order=True)
+
+    @cached_property
+    def _places(self) -> pl.Series:
+        return self._written.replace_strict(
+            self._spellings, pl.int_range(len(self._spellings), dtype=pl.UInt32, eager=True)
+        )
+
+    def _spread(self, by_spelling: pl.Series) -> pl.Series:
+        """From a row for each distinct spelling to a row for each cell."""
+        if len(by_spelling) == len(self._written):
+            return by_spelling
+        return by_spelling.gather(self._places.cast(pl.UInt32))
+
+    @cached_property
+    def _folded(self) -> pl.Series:
+        return pl.select(fold(pl.lit(self._spellings))).to_series()
+
+    def _usual_type(self) -> CellType:
+        if self._all_plain:
+            return "number" if self._plain.count() else "text"
+        sample = _sample(self._spellings)
+        sample = sample.filter(~sample.str.to_lowercase().is_in(_BLANK_QUANTITIES))
+        rest = sample.filter(_plain(sample).is_null())
+        n_plain, n_dates = len(sample) - len(rest), _read_times(rest, None)["number"].count()
+        if n_dates > n_plain and 2 * (n_dates + n_plain) >= len(sample):
+            return "date"
+        n_numbers = n_plain + parse(rest, Typing(ValueType.MEASURE))["number"].count()
+        return "number" if n_numbers and 2 * n_numbers >= len(sample) else "text"
+
+    @cached_property
+    def _amounts(self) -> Typing:
+        """How to read the numbers: their usual unit, and whether "5 m" is five million."""
+        if self._given.type in (ValueType.NUMBER, ValueType.MEASURE):
+            return replace(self._given, type=ValueType.MEASURE)
+        if self._all_plain:
+            return Typing(ValueType.MEASURE)
+        bare = _plain(self._spellings).is_not_null()
+        sample = pl.concat(_sample(self._spellings.filter(part)) for part in (bare, ~bare))
+        claims = sample.to_frame("value").with_columns(item=pl.int_range(pl.len()), source=0)
+        typing = infer(claims, ValueType.MEASURE, decimal=self._given.decimal)
+        # Beside 5%, a bare 0.3 is a fraction and a bare 30 is a percentage.
+        return replace(typing, fractions=bool((self._plain.abs() <= 1).all()))
+
+    def _as_numbers(self) -> pl.Series:
+        parsed, plain = parse(self._spellings, self._amounts), _plain(self._spellings)
+        numbers = parsed["other_number" if _evidence(parsed).sum() < 0 else "number"]
+        readings = [numbers, plain]
+        # Among bare years, a full date counts as its year.
+        if 2 * plain.is_between(1000, 2999).sum() > plain.count():
+            readings.insert(0, pl.select(year_of(pl.lit(self._times["number"]))).to_series())
+        return pl.select(pl.coalesce(readings)).to_series()
+
+    def _as_dates(self) -> pl.Series:
+        # Among dates, a bare year counts as its middle.
+        plain = pl.lit(_plain(self._spellings))
+        year = pl.when(plain.is_between(1, 9999)).then(plain).cast(pl.Int32)
+        middle = pl.select(pl.date(year, 7, 2).dt.epoch("s").cast(pl.Float64)).to_series()
+        return self._times["number"].fill_null(middle)
+
+    @cached_property
+    def _times(self) -> pl.DataFrame:
+        spellings = self._spellings.set(_plain(self._spellings).is_not_null(), None)
+        return _read_times(spellings, self._given.dates)
 
 
 def year_of(seconds: pl.Expr) -> pl.Expr:
@@ -63,45 +188,29 @@ def _sample(spellings: pl.Series) -> pl.Series:
     return spellings.filter(hashes.is_in(hashes.bottom_k(_SAMPLE).implode()))
 
 
-def _type_of(spellings: pl.Series) -> CellType:
-    plain = _plain(spellings)
-    rest = spellings.filter(plain.is_null())
-    n_dates = _read(rest, ValueType.TIME).count()
-    if n_dates > plain.count() and 2 * (n_dates + plain.count()) >= len(spellings):
-        return "date"
-    n_numbers = plain.count() + _read(rest, ValueType.MEASURE).count()
-    return "number" if 2 * n_numbers >= len(spellings) else "text"
-
-
-def _quantities(spellings: pl.Series, cell_type: CellType) -> pl.Series:
-    plain = _plain(spellings)
-    if cell_type == "text" or (cell_type == "number" and not plain.has_nulls()):
-        return plain
-    table = pl.DataFrame({"plain": plain})
-    dates = pl.lit(_read(spellings.set(plain.is_not_null(), None), ValueType.TIME))
-    if cell_type == "number":
-        # Among bare years, a full date counts as its year.
-        is_year = pl.col("plain").is_between(1000, 2999).mean() > 0.5
-        numbers = pl.lit(_read(spellings, ValueType.MEASURE))
-        years = pl.when(is_year).then(year_of(dates))
-        return table.select(pl.coalesce(years, numbers, "plain")).to_series()
-    # Among dates, a bare year counts as its middle.
-    year = pl.when(pl.col("plain").is_between(1, 9999)).then("plain").cast(pl.Int32)
-    return table.select(pl.coalesce(dates, pl.date(year, 7, 2).dt.epoch("s"))).to_series()
-
-
 def _plain(spellings: pl.Series) -> pl.Series:
     numbers = spellings.cast(pl.Float64, strict=False)
     return numbers.set(~numbers.is_finite().fill_null(True), None)
 
 
-def _read(spellings: pl.Series, value_type: ValueType) -> pl.Series:
-    """Where day and month, or the decimal mark, can be read two ways, the column decides."""
+def _evidence(parsed: pl.DataFrame) -> pl.Series:
+    return parsed.get_column("evidence", default=pl.Series([], dtype=pl.Int8))
+
+
+def _read_times(spellings: pl.Series, dates: str | None) -> pl.DataFrame:
+    """`number`, with day and month in the order that the others prove, and if it is `doubtful`."""
     if not spellings.count():
-        return pl.Series([None] * len(spellings), dtype=pl.Float64)
-    parsed = parse(spellings, Typing(value_type))
-    if value_type is ValueType.TIME and not parsed["number"].count():
+        return spellings.to_frame().with_columns(number=pl.lit(None, pl.Float64), doubtful=False)
+    parsed = parse(spellings, Typing(ValueType.TIME, dates=dates))
+    if not parsed["number"].count():
         clocks = spellings.set(~spellings.str.contains(r"\d:\d").fill_null(False), None)
-        return parse(clocks, Typing(value_type, resolution="clock"))["number"]
-    second = "evidence" in parsed.columns and parsed["evidence"].sum() < 0
-    return parsed["other_number" if second else "number"]
+        parsed = parse(clocks, Typing(ValueType.TIME, resolution="clock"))
+    proofs = set(_evidence(parsed).unique()) - {0}
+    month_first, day_first = parsed["number"], parsed.get_column("other_number", default=None)
+    if day_first is None or len(proofs) == 1:
+        return pl.DataFrame(
+            {"number": day_first if -1 in proofs else month_first, "doubtful": False}
+        )
+    dotted = spellings.str.contains(DOTTED_DATE).fill_null(False)
+    doubtful = (month_first != day_first) & ~dotted
+    return pl.DataFrame({"number": day_first.zip_with(dotted, month_first), "doubtful": doubtful})

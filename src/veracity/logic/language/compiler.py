@@ -3,23 +3,18 @@
 import operator
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from typing import Literal
+from dataclasses import replace
 
 import polars as pl
 
-from veracity.logic.language.cells import CellType, read_cells, year_of
+from veracity.logic.language.cells import Cells, year_of
 from veracity.logic.language.syntax import Node
+from veracity.logic.language.terms import DAY, YEAR, Term, Type, on_one_scale, refuse_doubtful
 from veracity.values.labels import fold
 
-Type = CellType | Literal["truth", "duration"]
-
-_DAY = 86_400.0
-_YEAR = 365.2425 * _DAY
 _SECONDS = {
     "second": 1.0, "minute": 60.0, "hour": 3600.0,
-    "day": _DAY, "week": 7 * _DAY, "month": _YEAR / 12, "year": _YEAR,
+    "day": DAY, "week": 7 * DAY, "month": YEAR / 12, "year": YEAR,
 }  # fmt: skip
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _RESULTS: dict[tuple[Type, str, Type], Type] = {
@@ -39,26 +34,10 @@ _ARGUMENTS = {
     "abs": 1, "year": 1, "length": 1, "today": 0, "contains": 2, "matches": 2, "extract": 2,
 }  # fmt: skip
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-# So that 0.1 + 0.2 = 0.3.
-_ROUNDING = 1e-13
-
-
-@dataclass(frozen=True)
-class Term:
-    type: Type
-    value: pl.Expr
-    """A truth, or else a quantity. That of text is null unless the text is a plain number."""
-    text: pl.Expr | None = None
-    key: pl.Expr | None = None
-
-    @staticmethod
-    def of_cells(cell_type: CellType, prefix: str) -> "Term":
-        """The columns of a `Cells.frame`, whose names begin with `prefix`."""
-        return Term(cell_type, *(pl.col(prefix + name) for name in ("quantity", "text", "key")))
-
-    @staticmethod
-    def of_text(text: pl.Expr) -> "Term":
-        return Term("text", text.cast(pl.Float64, strict=False), text, text)
+# So that 0.1 + 0.2 = 0.3, while long codes that differ by 1 still differ.
+_ROUNDING, _MOST_ROUNDING = 1e-13, 0.01
+_EXACT_DIGITS = 15
+_UNKNOWN = Term("unknown", pl.lit(None, pl.Float64))
 
 
 class Compiler:
@@ -73,10 +52,12 @@ class Compiler:
         term = self._term(node)
         if term.type == "truth":
             return term.value
-        if term.key is None or node.kind == "text":
+        if term.type == "unknown":
+            return pl.lit(None, pl.Boolean)
+        if term.key is None or term.stated is None or node.kind == "text":
             raise node.place.error(f"this is a {term.type}, not a test. Compare it with something.")
         truth = term.key.replace_strict(_TRUTHS, default=None, return_dtype=pl.Boolean)
-        self.unreadable.append(term.key.is_not_null() & truth.is_null())
+        self.unreadable.append(term.stated & truth.is_null())
         return truth
 
     def sides(self, node: Node, left: Node, right: Node) -> tuple[pl.Expr, pl.Expr, bool]:
@@ -86,12 +67,13 @@ class Compiler:
             if "truth" in (first.type, second.type):
                 return self.test(left), self.test(right), True
             by_year = {first.type, second.type} == {"date", "number"}
-            if first.key is not None and second.key is not None and not by_year:
+            units = {term.cells.unit for term in (first, second) if term.cells} - {""}
+            if first.key is not None and second.key is not None and not by_year and len(units) < 2:
                 return first.key, second.key, True
         for side, term in ((left, first), (right, second)):
-            if side.kind == "text" and pl.select(term.value).item() is None:
+            if side.kind == "text" and not _is_quantity(side, term):
                 raise side.place.error(f"{side.word!r} is neither a number nor a date.")
-        first, second = self._aligned(node, left, right, first, second)
+        first, second = self._quantities(node, left, right, first, second)
         if first.type != second.type:
             raise node.place.error(f"a {first.type} cannot be compared with a {second.type}.")
         return first.value, second.value, False
@@ -105,7 +87,11 @@ class Compiler:
             case "text":
                 return Term.of_text(fold(pl.lit(node.word)))
             case "number":
-                return Term("number", pl.lit(float(node.word)))
+                code = node.word.isdecimal() and len(node.word) > _EXACT_DIGITS
+                key = pl.lit(node.word) if code else None
+                return Term("number", pl.lit(float(node.word)), key=key)
+            case "percentage":
+                return Term("number", pl.lit(float(node.word[:-1]) / 100))
             case "duration":
                 return Term("duration", pl.lit(float(node.parts[0].word) * _SECONDS[node.word]))
             case "date":
@@ -122,10 +108,12 @@ class Compiler:
             case "comparison":
                 return self._compare(node, first, rest[0])
             case "member":
-                return pl.any_horizontal(self._compare(node, first, option) for option in rest)
+                return self._member(node, first, rest)
             case "missing":
                 term = self._term(first)
-                return (term.value if term.text is None else term.text).is_null()
+                return (
+                    term.value.is_null() if term.stated is None else ~term.stated.fill_null(False)
+                )
             case "not":
                 return ~self.test(first)
             case "if":
@@ -134,9 +122,25 @@ class Compiler:
                 return pl.all_horizontal(map(self.test, node.parts))
         return pl.any_horizontal(map(self.test, node.parts))
 
+    def _member(self, node: Node, item: Node, options: list[Node]) -> pl.Expr:
+        """A column is looked up in a list of texts or of numbers at once, however long it is."""
+        term, words = self._term(item), [option.word for option in options]
+        kinds = {option.kind for option in options}
+        if term.cells and term.key is not None and kinds == {"text"}:
+            listed = term.cells.read_alike(words)
+            for cells in (term.cells, listed):
+                refuse_doubtful(node, cells)
+            return term.key.is_in(listed.key.implode())
+        plain = term.cells and term.key is not None and term.type != "date" and not term.cells.unit
+        if plain and kinds == {"number"} and max(map(len, words)) <= _EXACT_DIGITS:
+            return self._quantity(term).value.is_in(list(map(float, words)))
+        return pl.any_horizontal(self._compare(node, item, option) for option in options)
+
     def _compare(self, node: Node, left: Node, right: Node) -> pl.Expr:
         first, second, keyed = self.sides(node, left, right)
-        same = first == second if keyed else (first - second).abs() <= _ROUNDING * first.abs()
+        if keyed:
+            return first != second if node.word == "!=" else first == second
+        same = (first - second).abs() <= (_ROUNDING * first.abs()).clip(upper_bound=_MOST_ROUNDING)
         match node.word:
             case "<":
                 return (first < second) & ~same
@@ -152,38 +156,45 @@ class Compiler:
         """Quoted text is read as the other side is, so that birth = "10 Dec 1815" holds."""
 
         def beside(node: Node, term: Term, other: Term) -> Term:
+            refuse_doubtful(node, term.cells)
             if node.kind != "text" or other.type not in ("number", "date"):
                 return term
-            cell = read_cells(pl.Series([node.word]), other.type).frame
-            value, text, key = (pl.lit(cell[name]).first() for name in ("quantity", "text", "key"))
-            return Term(other.type, value, text, key)
+            column = other.cells
+            if column is None or column.type != other.type:
+                column = Cells(pl.Series([], dtype=pl.String), type=other.type)
+            refuse_doubtful(node, cell := column.read_alike([node.word]))
+            return Term.of_one(cell)
 
         first, second = self._term(left), self._term(right)
         return beside(left, first, second), beside(right, second, first)
 
     def _quantity(self, term: Term) -> Term:
-        if term.text is not None:
-            self.unreadable.append(term.text.is_not_null() & term.value.is_null())
-        return Term("number" if term.type == "text" else term.type, term.value)
+        if term.stated is not None:
+            self.unreadable.append(term.stated & term.value.is_null())
+        if term.cells and not term.cells.quantity.count():
+            return _UNKNOWN
+        return Term("number" if term.type == "text" else term.type, term.value, cells=term.cells)
 
-    def _aligned(self, node: Node, left: Node, right: Node, *terms: Term) -> tuple[Term, Term]:
+    def _quantities(self, node: Node, left: Node, right: Node, *terms: Term) -> tuple[Term, Term]:
         first, second = map(self._quantity, terms)
+        if "unknown" in (first.type, second.type):
+            return _UNKNOWN, _UNKNOWN
         if node.word in ("*", "/"):
             return first, second
-        if second.type == "number":
-            first = _as_number(node, first, left, right)
-        elif first.type == "number":
-            second = _as_number(node, second, right, left)
-        return first, second
+        return on_one_scale(node, left, right, first, second)
 
     def _arithmetic(self, node: Node) -> Term:
         left, right = node.parts
-        first, second = self._aligned(node, left, right, *self._operands(left, right))
+        first, second = self._quantities(node, left, right, *self._operands(left, right))
+        if first.type == "unknown":
+            return first
         result = _RESULTS.get((first.type, node.word, second.type))
         if result is None:
             raise node.place.error(f"a {first.type} {node.word} a {second.type} has no meaning.")
         value = _OPERATORS[node.word](first.value, second.value)
-        return Term(result, pl.when(value.is_finite()).then(value) if node.word == "/" else value)
+        if node.word in ("+", "-"):  # A sum or a difference keeps its unit.
+            return Term(result, value, cells=first.cells or second.cells)
+        return Term(result, pl.when(value.is_finite()).then(value))
 
     def _call(self, node: Node) -> Term:
         if node.word not in _ARGUMENTS:
@@ -191,12 +202,12 @@ class Compiler:
         if len(node.parts) != _ARGUMENTS[node.word]:
             raise node.place.error(f"{node.word} takes {_ARGUMENTS[node.word]} argument(s)")
         if node.word == "today":
-            return Term("date", pl.lit(time.time() // _DAY * _DAY))
+            return Term("date", pl.lit(time.time() // DAY * DAY))
         term, last = self._term(node.parts[0]), node.parts[-1]
         if node.word == "abs" and term.type != "truth":
             term = self._quantity(term)
-            return Term(term.type, term.value.abs())
-        if node.word == "year" and term.type in ("text", "number", "date"):
+            return replace(term, value=term.value.abs())
+        if node.word == "year" and term.type in ("text", "number", "date", "unknown"):
             value = self._quantity(term).value
             return Term("number", year_of(value) if term.type == "date" else value)
         if term.text is None:
@@ -214,27 +225,18 @@ class Compiler:
         return Term("truth", term.text.str.contains(part, literal=True))
 
 
-def _as_number(node: Node, term: Term, side: Node, number: Node) -> Term:
-    """Beside a plain number, a date is its year and a count of years is that count."""
-    bare = number.kind == "number"
-    if term.type == "date" and not (bare and node.kind == "arithmetic"):
-        return Term("number", year_of(term.value))
-    in_years = side.kind == "duration" and side.word == "year"
-    if term.type == "duration" and (in_years or (bare and not float(number.word))):
-        return Term("number", term.value / _YEAR)
-    if term.type in ("date", "duration"):
-        raise node.place.error(
-            "this mixes a time with a plain number. If the values are dates, give the number "
-            "a unit, as in 125 years or 30 days; if they are numbers, give none"
-        )
-    return term
+def _is_quantity(quoted: Node, term: Term) -> bool:
+    if term.type == "text":
+        return Cells(pl.Series([quoted.word])).type != "text"
+    return pl.select(term.value).item() is not None
 
 
 def _timestamp(node: Node) -> float:
-    try:
-        return datetime.fromisoformat(node.word).replace(tzinfo=UTC).timestamp()
-    except ValueError:
-        raise node.place.error(f"{node.word} is not a date. Write it as 2025-03-14") from None
+    cell = Cells(pl.Series([node.word]), type="date")
+    if cell.doubtful or cell.quantity.has_nulls():
+        problem = "could have the day or the month first" if cell.doubtful else "is not a date"
+        raise node.place.error(f"{node.word} {problem}. Write it like 2025-03-14")
+    return cell.quantity.item()
 
 
 def _pattern(node: Node) -> str:

@@ -6,14 +6,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lark import Lark, Token, Transformer_NonRecursive, Tree, UnexpectedInput, v_args
+from lark import Lark, Token, Transformer_NonRecursive, UnexpectedInput, v_args
 from lark.tree import Meta
 
-from veracity.errors import InputError, LimitError
+from veracity.errors import InputError, LimitError, OptionError
 from veracity.logic.language.syntax import Kind, Node, Place, Policy, Program, Rule, fold_name
 from veracity.read.formats.text import as_utf8
 
 MAX_DEPTH = 100
+MAX_PARTS = 100_000
 
 _COMPARATORS = {
     "==": "=", "is": "=", "<>": "!=", "≠": "!=", "is not": "!=",
@@ -27,26 +28,46 @@ _EXAMPLES = {
 
 
 def read_program(source: str | Path, start: str) -> Program:
-    """The rules or policies of a file, or of a string that holds a line break."""
+    """The "rules" or "policies" of a file, or of a string that holds a line break."""
     if isinstance(source, str) and "\n" in source:
-        return parse(source, start, origin=f"the {start}")
+        return _program(source, start, f"the {start}")
+    if not isinstance(source, str | Path):
+        raise OptionError(f"{start} are a path, or text with at least one line break.")
     try:
         raw = Path(source).read_bytes()
     except OSError as error:
         raise InputError(
-            f"cannot read {source}: {error.strerror}. Give the path of a file of {start}."
+            f"cannot read {source}: {error.strerror}. Give the path of a file of {start} or, "
+            "in Python, their text with a line break in it."
         ) from None
-    text = as_utf8(raw, str(source), None)[0].decode()
-    return parse(re.sub(r"\r\n?", "\n", text), start, origin=str(source))
+    return _program(as_utf8(raw, str(source), None)[0].decode(), start, str(source))
 
 
-def parse(text: str, start: str, *, origin: str) -> Any:
-    """A `Program` for the start "rules" or "policies"; a `Node` for "statement"."""
+def parse_statement(text: str, origin: str) -> Node:
+    return _within_limits(_parse(text, "statement", origin))
+
+
+def _program(text: str, start: str, origin: str) -> Program:
+    program = Program(origin, re.sub(r"\r\n?", "\n", text))
+    defined: dict[str, Node] = {}
+    for line in _parse(program.text, start, origin):
+        match line:
+            case Rule():
+                program.rules.append(replace(line, formula=_expand(line.formula, defined)))
+            case Policy():
+                program.policies.append(replace(line, condition=_expand(line.condition, defined)))
+            case dict():
+                defined |= {name: _expand(body, defined) for name, body in line.items()}
+            case _:
+                program.several += line
+    return program
+
+
+def _parse(text: str, start: str, origin: str) -> Any:
     try:
         tree = _parser().parse(text, start=start)
     except UnexpectedInput as error:
         raise _syntax_error(error, text, origin, _EXAMPLES[start]) from None
-    _refuse_deep(tree, origin)
     return _Builder(text, origin).transform(tree)
 
 
@@ -70,15 +91,17 @@ def _syntax_error(error: UnexpectedInput, text: str, origin: str, example: str) 
     )
 
 
-def _refuse_deep(tree: Tree[Token], origin: str) -> None:
-    level = [tree]
+def _within_limits(formula: Node) -> Node:
+    level, count = [formula], 0
     for _ in range(MAX_DEPTH):
-        level = [child for node in level for child in node.children if isinstance(child, Tree)]
-    if level:
-        place = Place(origin, level[0].meta.line, level[0].meta.column)
-        raise LimitError(
-            f"{place}: nested more than {MAX_DEPTH} deep. Split it into several lines."
-        )
+        if not (level := [part for node in level for part in node.parts]):
+            return formula
+        if (count := count + len(level)) > MAX_PARTS:
+            break
+    raise LimitError(
+        f"{formula.place}: with its shorthands written out, this is nested more than {MAX_DEPTH} "
+        f"deep or has more than {MAX_PARTS:,} parts. Split it into several lines."
+    )
 
 
 def _expand(formula: Node, defined: dict[str, Node]) -> Node:
@@ -92,7 +115,7 @@ def _expand(formula: Node, defined: dict[str, Node]) -> Node:
             lambda inner: replace(inner, kind="attribute", parts=inner.parts or reference.parts)
         )
 
-    return formula.rewritten(expand)
+    return _within_limits(_within_limits(formula).rewritten(expand))
 
 
 @v_args(meta=True)
@@ -112,36 +135,21 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
     def _title(self, meta: Meta, label: str | None) -> str:
         return label or " ".join(self._text[meta.start_pos : meta.end_pos].split())
 
-    def rules(self, meta: Meta, children: list[Any]) -> Program:
-        program = Program(self._origin, self._text)
-        defined: dict[str, Node] = {}
-        for child in children:
-            match child:
-                case Rule():
-                    program.rules.append(replace(child, formula=_expand(child.formula, defined)))
-                case Policy():
-                    condition = _expand(child.condition, defined)
-                    program.policies.append(replace(child, condition=condition))
-                case dict():
-                    defined |= {name: _expand(body, defined) for name, body in child.items()}
-                case _:
-                    program.several += child
-        return program
+    def rules(self, meta: Meta, lines: list[Any]) -> list[Any]:
+        return lines
 
-    policies = rules
+    policies = several = rules
 
     def rule(self, meta: Meta, children: list[Any]) -> Rule:
-        label, variables, formula = children
-        return Rule(self._title(meta, label), variables or (), formula, self._place(meta))
+        label, usually, variables, formula = children
+        name, place = self._title(meta, label), self._place(meta)
+        return Rule(name, variables or (), formula, place, usual=bool(usually))
 
     def variables(self, meta: Meta, names: list[Token]) -> tuple[str, ...]:
         return tuple(map(fold_name, names))
 
     def definition(self, meta: Meta, children: list[Node]) -> dict[str, Node]:
         return {fold_name(children[0].word): children[1]}
-
-    def several(self, meta: Meta, names: list[Node]) -> list[Node]:
-        return names
 
     def integrity(self, meta: Meta, children: list[Any]) -> Policy:
         label, action, condition = children
@@ -203,11 +211,17 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
         return self._node(meta, "arithmetic", children[1], children[0], children[2])
 
     def minus(self, meta: Meta, children: list[Node]) -> Node:
-        return self._node(meta, "arithmetic", "*", self._node(meta, "number", "-1"), *children)
+        (amount,) = children
+        if amount.kind == "number" and not amount.word.startswith("-"):
+            return self._node(meta, "number", f"-{amount.word}")
+        return self._node(meta, "arithmetic", "*", self._node(meta, "number", "-1"), amount)
+
+    def percentage(self, meta: Meta, children: list[Token]) -> Node:
+        return self._node(meta, "percentage", f"{children[0]}%")
 
     def number(self, meta: Meta, children: list[Any]) -> Node:
         digits, unit = children
-        amount = self._node(meta, "number", digits)
+        amount = self._node(meta, "number", digits.replace("_", ""))
         if unit is None:
             return amount
         return self._node(meta, "duration", unit.lower().removesuffix("s"), amount)

@@ -7,7 +7,7 @@ from typing import Literal
 from veracity.errors import InputError
 
 Kind = Literal[
-    "name", "attribute", "text", "number", "duration", "date", "truth", "call",
+    "name", "attribute", "text", "number", "percentage", "duration", "date", "truth", "call",
     "arithmetic", "comparison", "member", "missing", "not", "and", "or", "if",
 ]  # fmt: skip
 OBJECT = "object"
@@ -60,12 +60,14 @@ class Node:
 
 @dataclass(frozen=True)
 class Rule:
-    """A formula that must hold for every choice of distinct objects for its variables."""
+    """A formula that holds for every choice of distinct objects for its variables."""
 
     name: str
     variables: tuple[str, ...]
     formula: Node
     place: Place
+    usual: bool = False
+    """Whether it only holds as a rule, and gives way to clear evidence."""
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
 """The votes that rules correct."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
-from veracity.claims.arrays import Array, Flags
+from veracity.claims.arrays import Array, Flags, changes, compact
 
 
 @dataclass(frozen=True)
@@ -16,12 +18,32 @@ class Ballot:
     chosen: Flags
     known: Flags
 
+    @cached_property
     def totals(self) -> Array:
-        return np.bincount(self.item, self.votes).astype(np.float64)[self.item]
+        return self.of_item(self.votes)
 
+    @cached_property
     def shares(self) -> Array:
-        return self.votes / self.totals()
+        return self.votes / self.totals
+
+    @cached_property
+    def answered(self) -> Flags:
+        return self.of_item(self.chosen) > 0
+
+    def of_item(self, values: Array) -> Array:
+        """For each fact, the sum over the facts of its item."""
+        return np.bincount(self.item, values)[self.item]
+
+    def best(self, values: Array) -> Array:
+        """The fact of each item with the highest value. A tie goes to the answer, then by votes."""
+        order = np.lexsort((-self.votes, ~self.chosen, -values, self.item))
+        return order[changes(self.item[order])]
+
+    def membership(self) -> sparse.csr_array:
+        """Items by facts."""
+        facts = np.arange(len(self.item))
+        return sparse.csr_array((np.ones(len(facts)), (self.item, facts)))
 
     def __getitem__(self, facts: Array) -> "Ballot":
-        item = np.unique(self.item[facts], return_inverse=True)[1]
+        item = compact(self.item[facts])[1]
         return Ballot(item, self.votes[facts], self.chosen[facts], self.known[facts])

@@ -13,8 +13,9 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 from veracity.logic.grounding.scope import Scope, Slot
-from veracity.logic.language.compiler import Compiler, Term
+from veracity.logic.language.compiler import Compiler
 from veracity.logic.language.syntax import Node, Rule
+from veracity.logic.language.terms import Term
 
 _SIGNS = {"<": [1], "<=": [1], ">": [-1], ">=": [-1], "=": [1, -1]}
 _LINEAR = ("comparison", "arithmetic", "attribute", "number", "duration", "date")
@@ -32,9 +33,9 @@ class _Inequality:
     rule: Rule
 
 
-def contradiction(rules: Sequence[Rule], claims: Scope) -> list[Rule]:
+def contradiction(rules: Sequence[Rule], scope: Scope) -> list[Rule]:
     """Bound rules that cannot all hold whatever the values, or none."""
-    found = [row for rule in rules for row in _inequalities(rule.formula, rule, claims)]
+    found = [row for rule in rules for row in _inequalities(rule.formula, rule, scope)]
     slots = sorted({slot for row in found for slot in row.weights})
     named = list(dict.fromkeys(slot.owner for slot in slots if slot.named))
     rows = [instance for row in found for instance in _instances(row, named)]
@@ -65,18 +66,20 @@ def contradiction(rules: Sequence[Rule], claims: Scope) -> list[Rule]:
     return []
 
 
-def _inequalities(node: Node, rule: Rule, claims: Scope) -> Iterator[_Inequality]:
+def _inequalities(node: Node, rule: Rule, scope: Scope) -> Iterator[_Inequality]:
     if node.kind == "and":
         for part in node.parts:
-            yield from _inequalities(part, rule, claims)
+            yield from _inequalities(part, rule, scope)
     slots = list(dict.fromkeys(map(Slot.of, node.references())))
     if node.word not in _SIGNS or not slots or any(n.kind not in _LINEAR for n in node.walk()):
         return
+    columns = [scope.cells(slot.attribute)[0] for slot in slots]
+    if any(column.type == "text" or column.unit for column in columns):
+        return
 
     def term(reference: Node) -> Term:
-        slot = Slot.of(reference)
-        cell_type = claims.cells(slot.attribute)[0]
-        return Term("date" if cell_type == "date" else "number", pl.col(str(slots.index(slot))))
+        at = slots.index(Slot.of(reference))
+        return Term(columns[at].type, pl.col(str(at)))
 
     # The weights are read off the compiled formula, and a last point checks that it is linear.
     left, right, _ = Compiler(term).sides(node, *node.parts)

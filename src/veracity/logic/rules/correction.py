@@ -1,17 +1,18 @@
 """Correct the answers of any method so that they obey the user's rules."""
 
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from veracity.errors import InputError, LimitError, OptionError
 from veracity.logic.grounding.breaches import breaches
-from veracity.logic.grounding.scope import Scope, Slot
-from veracity.logic.language.cells import read_cells
+from veracity.logic.grounding.scope import Scope
 from veracity.logic.language.parser import read_program
-from veracity.logic.language.syntax import OBJECT, Node, Program, Rule
+from veracity.logic.language.syntax import Program, Rule
 from veracity.logic.rules.ballot import Ballot
 from veracity.logic.rules.blame import (
     cannot_hold,
@@ -19,15 +20,28 @@ from veracity.logic.rules.blame import (
     refuse_known_clash,
     unknown_notes,
 )
-from veracity.logic.tables import ITEM, item_columns, numbers, read_roles, with_attribute
-from veracity.logic.temporal.sweep import group_codes
-from veracity.read import as_text, like
+from veracity.logic.rules.clauses import Clauses
+from veracity.logic.rules.consistency import contradiction
+from veracity.logic.rules.known import known_rows
+from veracity.logic.rules.solver import TOLERANCE, solve
+from veracity.logic.tables import (
+    ITEM,
+    NO_TYPINGS,
+    Typings,
+    group_codes,
+    item_columns,
+    numbers,
+    read_roles,
+    with_attribute,
+)
+from veracity.read import like
 
 MAX_CLAUSES = 5_000_000
 VOTE_RULES = ("conserve", "lose")
 
 # Keeps the shares of an item defined when a method gives all its facts nothing.
 _LEAST_VOTES = 1e-12
+_GROUNDED_ON = pl.col("^(object|attribute|value|number|part|given)$")
 
 
 @dataclass(frozen=True)
@@ -39,21 +53,24 @@ class Correction:
     notes: list[str]
 
 
-def correct(facts: Any, rules: str | Path, *, votes: str = "conserve") -> Correction:
+def correct(
+    facts: Any, rules: str | Path, *, votes: str = "conserve", dates: str | None = None
+) -> Correction:
     """Apply `rules` to a table of object, [attribute], value and votes (or confidence).
 
     With `votes="conserve"` an item's votes are shared out by the corrected beliefs. With
-    `votes="lose"` a fact can only lose votes.
+    `votes="lose"` a fact can only lose votes. `dates` is "dmy" or "mdy".
     """
     check_votes(votes)
     headers = {"votes": ["votes", "confidence", "score", "belief", "weight"]}
     read = read_roles(facts, ["votes", "object", "value"], ["attribute"], headers)
-    table = read.frame.with_columns(numbers(read, "votes", default=0, high=float("inf")))
-    table = table.drop_nulls(["object", "value"]).sort(*item_columns(table), "value")
+    table = read.frame.with_columns(numbers(read, "votes", default=0))
+    keys = item_columns(table)
+    table = table.drop_nulls(["object", "value"]).sort(*keys, "value")
     best = pl.int_range(pl.len()) == pl.col("votes").arg_max()
-    table = table.with_columns(chosen=best.over(item_columns(table)), given=False)
-    done = enforce(table, read_program(rules, "rules"), votes)
-    kept = done.facts.select(*item_columns(table), "value", "belief", "votes", "chosen")
+    table = table.with_columns(chosen=best.over(keys), given=False)
+    done = Corrector(table, read_program(rules, "rules"), dates=dates).correct(table, votes)
+    kept = done.facts.select(*keys, "value", "belief", "votes", "chosen")
     return Correction(like(facts)(kept), like(facts)(done.rules), done.notes)
 
 
@@ -62,123 +79,91 @@ def check_votes(votes: str) -> None:
         raise OptionError(f"rules {' or '.join(VOTE_RULES)} votes; {votes!r} is neither.")
 
 
-def stated_facts(program: Program, claims: pl.DataFrame) -> pl.DataFrame:
-    """object, [attribute] and value of the known facts, spelled as the items of `claims` are."""
-    keys = item_columns(claims)
-    stating = [rule for rule in program.rules if _stated(rule.formula)]
-    rows = []
-    if stating:
-        items = with_attribute(pl.DataFrame(map(as_text, claims.select(keys).unique())))
-        scope = Scope(items)
-        for rule in scope.bind(stating):
-            rows += [(s.owner, scope.spelled(s.attribute), v) for s, v in _stated(rule.formula)]
-    table = pl.DataFrame(rows, dict.fromkeys([*ITEM, "value"], pl.String), orient="row")
-    return table.unique(ITEM, keep="first", maintain_order=True).select(*keys, "value")
+class Corrector:
+    """Rules grounded on some facts, ready for any votes on them.
 
-
-def enforce(facts: pl.DataFrame, program: Program, votes: str) -> Correction:
-    """Correct `facts`: object, [attribute], value, votes, chosen, given, and any other columns.
-
-    The facts of one item, and of one `part` if there is that column, exclude each other. Known
-    facts that no source claims are added at the end. The new columns are `belief`, whether the
-    fact `was` the answer, and whether the rules `moved` it at all.
+    Facts have object, [attribute], value, votes, chosen, given, and any other columns. Those of
+    one item, and of one `part` if there is that column, exclude each other. Known facts that no
+    source claims are added at the end.
     """
-    from veracity.logic.rules.consistency import contradiction
-    from veracity.logic.rules.solver import solve
 
-    if not program.rules:
-        raise InputError(f"{program.origin} holds no rule. Write one like: death > birth")
-    table = with_attribute(facts)
-    claims = Scope(table)
-    rules = claims.bind(program.rules)
-    if clashing := contradiction(rules, claims):
-        raise cannot_hold(clashing, "whatever the values")
+    def __init__(
+        self,
+        facts: pl.DataFrame,
+        program: Program,
+        typings: Typings = NO_TYPINGS,
+        dates: str | None = None,
+    ) -> None:
+        if not program.rules:
+            raise InputError(f"{program.origin} holds no rule. Write one like: death > birth")
+        self._origin, self._grounded_on = program.origin, facts.select(_GROUNDED_ON)
+        scope = Scope(with_attribute(facts), typings=typings, dates=dates)
+        self._rules = scope.bind(program.rules)
+        if clashing := contradiction([rule for rule in self._rules if not rule.usual], scope):
+            raise cannot_hold(clashing, "whatever the values")
+        self._added, self._known_by = known_rows(with_attribute(facts), self._rules, scope)
+        table = self._completed(facts)
+        if len(self._added):
+            scope = Scope(table, typings=typings, dates=dates)
 
-    table, known_by = _with_known_facts(table, rules, claims)
-    claims = Scope(table) if len(table) > len(facts) else claims
-    ballot = _ballot(table, known_by)
-    clashes = _clashes(rules, claims)
-    refuse_known_clash(clashes, table.with_columns(known=ballot.known), known_by, rules)
-    belief, chosen = solve(ballot, clashes["rows"])
+        self._known = table["given"].to_numpy().copy()
+        self._known[list(self._known_by)] = True
+        self._item = group_codes(table, [*ITEM, "part"] if "part" in table.columns else ITEM)
+        self._clashes = _clashes(self._rules, scope)
+        usual = np.array([rule.usual for rule in self._rules])[self._clashes["rule"].to_numpy()]
+        known = table.with_columns(known=self._known)
+        refuse_known_clash(self._clashes.filter(~usual), known, self._known_by, self._rules)
+        self._clauses = Clauses.of(self._clashes["rows"], usual, self._item)
 
-    conserved = pl.col("belief") * ballot.totals()
-    table = table.with_columns(belief=belief, was=pl.col("chosen"), chosen=chosen, poll=ballot.item)
-    table = table.with_columns(
-        votes=conserved if votes == "conserve" else pl.min_horizontal(conserved, "votes"),
-        given=ballot.known,
-        moved=(pl.col("chosen") != pl.col("was")) | pl.lit(pl.Series(belief != ballot.shares())),
-    )
-    changes = explain_changes(table, clashes, known_by, rules)
-    keys = item_columns(facts)
-    return Correction(
-        table.select(*facts.columns, "belief", "was", "moved"),
-        changes.select(*keys, "before", "after", "rule", "line"),
-        unknown_notes(changes, program.origin),
-    )
+    def fits(self, facts: pl.DataFrame) -> bool:
+        """Whether these are the facts that it was made for."""
+        return facts.select(_GROUNDED_ON).equals(self._grounded_on)
 
+    def answers(self, facts: pl.DataFrame) -> pl.DataFrame:
+        """The facts with `chosen` corrected, and whether each `was` the answer."""
+        table = self._completed(facts)
+        chosen = solve(self._ballot(table), self._clauses, inf)[1]
+        return table.with_columns(was="chosen", chosen=chosen, given=self._known)
 
-def _with_known_facts(
-    table: pl.DataFrame, rules: list[Rule], claims: Scope
-) -> tuple[pl.DataFrame, dict[int, int]]:
-    """The facts with those that rules state added, and the rule that states each known fact."""
-    known_by: dict[int, int] = {}
-    added: list[dict[str, Any]] = []
-    settled = set()
-    given = table.with_row_index("row").filter("given").select(*ITEM, "row")
-    given_row = {(owner, attribute): row for owner, attribute, row in given.iter_rows()}
-    for number, rule in enumerate(rules):
-        for slot, value in _stated(rule.formula):
-            item = slot.owner, claims.spelled(slot.attribute)
-            if item in settled:
-                continue
-            settled.add(item)
-            if item in given_row:
-                known_by[given_row[item]] = number
-                continue
-            cell_type, rows = claims.cells(slot.attribute)
-            key = read_cells(pl.Series([value]), cell_type).frame["key"][0]
-            same = rows.filter(object=slot.owner, key=key)["row"]
-            known_by[same[0] if len(same) else len(table) + len(added)] = number
-            if not len(same):
-                added.append(dict(zip(ITEM, item, strict=True), value=value))
-    if added:
-        extra = pl.DataFrame(added).with_columns(votes=0.0, chosen=False, given=False)
-        table = pl.concat([table, extra], how="diagonal")
-    return table, known_by
+    def correct(self, facts: pl.DataFrame, votes: str) -> Correction:
+        """As `answers`, with new `votes`, the `belief`, and whether the rules `moved` a fact."""
+        table = self._completed(facts)
+        ballot = self._ballot(table)
+        belief, chosen = solve(ballot, self._clauses, TOLERANCE)
+        conserved = belief * ballot.totals
+        table = table.with_columns(
+            belief=belief,
+            was="chosen",
+            chosen=chosen,
+            given=self._known,
+            poll=self._item,
+            votes=conserved if votes == "conserve" else np.minimum(conserved, table["votes"]),
+            moved=(chosen != table["chosen"].to_numpy()) | (belief != ballot.shares),
+        )
+        changes = explain_changes(table, self._clashes, self._known_by, self._rules)
+        return Correction(
+            table.select(*facts.columns, "belief", "was", "moved"),
+            changes.select(*item_columns(facts), "before", "after", "rule", "line"),
+            unknown_notes(changes, self._origin),
+        )
 
+    def _completed(self, facts: pl.DataFrame) -> pl.DataFrame:
+        added = self._added.with_columns(votes=0.0, chosen=False, given=False)
+        return pl.concat([with_attribute(facts), added], how="diagonal")
 
-def _stated(formula: Node) -> list[tuple[Slot, str]]:
-    """The parts of a formula that say outright what a named object's value is."""
-    if formula.kind == "and":
-        return [fact for part in formula.parts for fact in _stated(part)]
-    if formula.kind != "comparison" or formula.word != "=":
-        return []
-    return [
-        (Slot.of(left), right.word)
-        for left, right in (formula.parts, formula.parts[::-1])
-        if left.kind == "attribute" and left.word != OBJECT and Slot.of(left).named
-        if right.kind in ("text", "number", "date", "truth")
-    ]
+    def _ballot(self, table: pl.DataFrame) -> Ballot:
+        """A known fact takes all the votes of its item, and is its answer."""
+        known = self._known
+        settled = np.bincount(self._item, known)[self._item] > 0
+        votes = np.where(settled, known, table["votes"].to_numpy() + _LEAST_VOTES)
+        return Ballot(self._item, votes, np.where(settled, known, table["chosen"]), known)
 
 
-def _ballot(table: pl.DataFrame, known_by: dict[int, int]) -> Ballot:
-    """A known fact takes all the votes of its item, and is its answer."""
-    known = pl.col("given") | pl.int_range(pl.len()).is_in(list(known_by))
-    keys = [*ITEM, "part"] if "part" in table.columns else ITEM
-    table = table.with_columns(poll=group_codes(table, keys), known=known)
-    settled = pl.col("poll").is_in(table.filter("known")["poll"].implode())
-    table = table.with_columns(
-        votes=pl.when(settled).then(pl.col("known").cast(pl.Float64)).otherwise("votes"),
-        chosen=pl.when(settled).then("known").otherwise("chosen"),
-    ).with_columns(votes=pl.col("votes") + _LEAST_VOTES * pl.col("chosen").or_(~settled))
-    return Ballot(*(table[name].to_numpy() for name in ("poll", "votes", "chosen", "known")))
-
-
-def _clashes(rules: list[Rule], claims: Scope) -> pl.DataFrame:
+def _clashes(rules: list[Rule], scope: Scope) -> pl.DataFrame:
     """The lists of facts (`rows`) that cannot all be true, each with the number of its `rule`."""
     found, count = [], 0
     for number, rule in enumerate(rules):
-        for broken in breaches(rule, claims):
+        for broken in breaches(rule, scope):
             found.append(broken.filter(pl.col("rows").list.len() > 0).with_columns(rule=number))
             if (count := count + len(broken)) > MAX_CLAUSES:
                 raise LimitError(

@@ -4,193 +4,164 @@ A fact f with v of its item's V votes starts at x = v/V. Raising x costs the V -
 f, and lowering it costs the v votes for f. The facts of an item sum to 1, and facts that cannot
 all be true obey Σ(1 - x) ≥ 1.
 
-Departures. Clauses that differ only in the last item's fact are added into one, which is tighter.
-Belief may go to "unknown", at a higher cost than to any fact, so that wrong claims never make the
-program infeasible. Where the strongest facts of a fractional optimum still break a clause, the
-answers come from the same program in integers or, in a large group, are taken greedily.
+Departures. Belief may go to "unknown", at a higher cost than to any fact, so that wrong claims
+never make the program infeasible. A clause that only usually holds may be broken, at a price.
+Where the strongest facts of a fractional optimum still break a clause, the answers come from the
+same program in integers or, in a large group, are taken greedily.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count
 
 import numpy as np
-import polars as pl
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
-from scipy.sparse.csgraph import connected_components
 
-from veracity.claims.arrays import Array, Flags, changes
-from veracity.errors import LimitError
+from veracity.claims.arrays import Array, Flags
 from veracity.logic.rules.ballot import Ballot
+from veracity.logic.rules.clauses import Clauses, too_tangled
 
-MAX_GROUP_CLAUSES = 200_000
-# A group is solved if an answer breaks a clause, or if this much belief does.
-_TOLERANCE = 0.01
-# Groups share a call to HiGHS, as the call costs more than a small group does.
-_BATCH_FACTS = 2_000
+# A clause is obeyed if the answers break it, or if this much belief does.
+TOLERANCE = 0.01
+_LAZY_ROUNDS = 3
 _MAX_NODES = 100
 _MAX_INTEGER_CLAUSES = 5_000
 _MAX_SECONDS = 60
 _TIE_BREAK = 1e-6
 # No answer costs this many times an item's votes more than an answer with no votes.
 _UNKNOWN_COST = 2
+# One usual clause overturns an answer that leads by less than this share of its item's votes.
+_USUAL_LEAD = 0.5
 
 
-@dataclass(frozen=True)
-class _Clauses:
-    """matrix @ x <= bound."""
+def solve(ballot: Ballot, clauses: Clauses, tolerance: float) -> tuple[Array, Flags]:
+    """Each fact's belief, and whether it is the answer."""
+    belief, chosen = ballot.shares.copy(), ballot.chosen.copy()
+    # Most clauses hold by themselves, so each joins the program only once it is broken.
+    active = np.zeros(len(clauses), bool)
+    for turn in count():
+        broken = ((clauses.excess(belief) > tolerance) | (clauses.excess(chosen) > 0)) & ~active
+        if not broken.any():
+            break
+        active |= broken | (turn == _LAZY_ROUNDS)
+        for facts, part in clauses[active].batches(broken[active], ballot.item):
+            own = ballot[facts]
+            belief[facts] = _cheapest_beliefs(own, part)
+            chosen[facts] = _strongest(own, belief[facts].round(8))
 
-    matrix: sparse.csr_array
-    bound: Array
-
-    def excess(self, x: Array | Flags) -> Array:
-        return self.matrix @ x.astype(np.float64) - self.bound
-
-
-def solve(ballot: Ballot, clashes: pl.Series) -> tuple[Array, Flags]:
-    """Each fact's belief, and whether it is the answer, if no list in `clashes` is all true."""
-    belief, chosen = ballot.shares(), ballot.chosen.copy()
-    if clashes.is_empty():
-        return belief, chosen
-    clauses = _clauses(clashes, ballot.item)
-    group, clause_group = _groups(clauses, ballot.item)
-
-    broken = (clauses.excess(belief) > _TOLERANCE) | (clauses.excess(chosen) > 0)
-    for facts, part in _batches(clauses, broken, group, clause_group):
-        belief[facts] = _cheapest_beliefs(ballot[facts], part)
-        chosen[facts] = _strongest(ballot[facts], belief[facts].round(8))
-
-    # An item is left unknown only on the word of the integer program.
-    lost = np.bincount(ballot.item, chosen) < np.bincount(ballot.item, ballot.chosen)
-    broken = (clauses.excess(chosen) > 0) | (clauses.matrix @ lost[ballot.item] > 0)
-    for facts, part in _batches(clauses, broken, group, clause_group):
-        chosen[facts] = _cheapest_answers(ballot[facts], part, belief[facts])
-        belief[facts] = _cheapest_beliefs(ballot[facts], part, answers=chosen[facts])
+    # An item with a possible value is left unknown only on the word of the integer program.
+    possible = clauses.matrix.T @ ((clauses.bound == 0) & ~clauses.usual) == 0
+    lost = ballot.answered & (ballot.of_item(chosen) == 0) & (ballot.of_item(possible) > 0)
+    broken = ((clauses.excess(chosen) > 0) & ~clauses.usual) | (clauses.matrix @ lost > 0)
+    for facts, part in clauses.batches(broken, ballot.item):
+        own = ballot[facts]
+        chosen[facts] = _cheapest_answers(own, part, belief[facts])
+        belief[facts] = _cheapest_beliefs(own, part, answers=chosen[facts])
     return belief, chosen
 
 
-def _clauses(clashes: pl.Series, item: Array) -> _Clauses:
-    last = clashes.list.last().to_numpy()
-    head = pl.first().list.head(pl.first().list.len() - 1)
-    table = clashes.to_frame().select(head=head, last=last, item=item[last])
-    # Sorted, so that equally cheap optima are chosen between alike in every run.
-    merged = table.group_by("head", "item").agg(pl.col("last").unique().sort()).sort("item", "head")
-    facts = merged.select(pl.concat_list("head", "last")).to_series()
-    starts = np.append(0, facts.list.len().to_numpy().cumsum(dtype=np.int64))
-    entries = np.ones(starts[-1]), facts.explode().to_numpy().astype(np.int64), starts
-    matrix = sparse.csr_array(entries, shape=(len(merged), len(item)))
-    return _Clauses(matrix, merged["head"].list.len().to_numpy().astype(np.float64))
+def _cheapest_beliefs(ballot: Ballot, clauses: Clauses, answers: Flags | None = None) -> Array:
+    """Any `answers` keep half the belief, or as much as the old answer had if that is less.
 
-
-def _groups(clauses: _Clauses, item: Array) -> tuple[Array, Array]:
-    """The connected group of each fact and of each clause."""
-    matrix, n_items = clauses.matrix, item.max() + 1
-    first = item[matrix.indices[matrix.indptr[:-1]]]
-    links = np.repeat(first, np.diff(matrix.indptr)), item[matrix.indices]
-    graph = sparse.coo_array((np.ones(matrix.nnz, bool), links), shape=(n_items, n_items))
-    group = connected_components(graph, directed=False)[1]
-    return group[item], group[first]
-
-
-def _batches(
-    clauses: _Clauses, broken: Flags, group: Array, clause_group: Array
-) -> Iterator[tuple[Array, _Clauses]]:
-    """The facts and clauses of the groups that hold a broken clause, some groups at a time."""
-    wanted = np.zeros(group.max() + 1, bool)
-    wanted[clause_group[broken]] = True
-    facts, rows = np.flatnonzero(wanted[group]), np.flatnonzero(wanted[clause_group])
-    if (largest := np.bincount(clause_group[rows]).max(initial=0)) > MAX_GROUP_CLAUSES:
-        raise _too_tangled(f"{largest:,} clauses, and the limit is {MAX_GROUP_CLAUSES:,}")
-    facts = facts[np.argsort(group[facts], kind="stable")]
-    rows = rows[np.argsort(clause_group[rows], kind="stable")]
-    cuts = np.append(np.unique(group[facts[::_BATCH_FACTS]]), len(wanted))
-    matrix = clauses.matrix[rows][:, facts]
-    spans = (pairwise(np.searchsorted(keys, cuts)) for keys in (group[facts], clause_group[rows]))
-    for (low, high), (top, bottom) in zip(*spans, strict=True):
-        yield (
-            facts[low:high],
-            _Clauses(matrix[top:bottom, low:high], clauses.bound[rows[top:bottom]]),
-        )
-
-
-def _too_tangled(size: str) -> LimitError:
-    return LimitError(
-        f"the rules tie one group of items together with {size}. "
-        "Narrow the rules that compare many objects with each other."
-    )
-
-
-def _membership(ballot: Ballot) -> sparse.csr_array:
-    facts = np.arange(len(ballot.item))
-    return sparse.csr_array((np.ones(len(facts)), (ballot.item, facts)))
-
-
-def _cheapest_beliefs(ballot: Ballot, clauses: _Clauses, answers: Flags | None = None) -> Array:
-    """The variables are each fact's rise, each fact's fall, and each item's share of "unknown".
-
-    Any `answers` keep half the belief, or as much as the old answer had if that is less.
+    Belief that must move goes to its item's refuge: the best fact that is in no clause, or else
+    "unknown". So the only variables are the fall of each other fact, the rise of each that is
+    cheaper than its refuge, and the excess of each usual clause.
     """
-    share, members = ballot.shares(), _membership(ballot)
-    item_votes = members @ ballot.votes
-    unknown = sparse.eye_array(len(item_votes))
-    nothing = sparse.csr_array((len(clauses.bound), len(item_votes)))
-    cost = np.concatenate(
-        [ballot.totals() - ballot.votes, ballot.votes, item_votes * (1 + 2 * _UNKNOWN_COST)]
-    )
+    share, against = ballot.shares, ballot.totals - ballot.votes
     least = share * ballot.known
+    free = np.bincount(clauses.matrix.indices, minlength=len(share)) == 0
     if answers is not None:
-        least = np.maximum(
-            least, answers * (members @ (share * ballot.chosen)).clip(max=0.5)[ballot.item]
-        )
-    lowest = (least - share).clip(min=0), np.zeros(len(share) + len(item_votes))
-    highest = 1 - share, (share - least).clip(min=0), np.ones(len(item_votes))
-    rules = sparse.hstack([clauses.matrix, -clauses.matrix, nothing])
-    solution = milp(
-        cost + _TIE_BREAK,
-        bounds=Bounds(np.concatenate(lowest), np.concatenate(highest)),
-        constraints=[
-            LinearConstraint(sparse.hstack([members, -members, unknown]), 0, 0),
-            LinearConstraint(rules, ub=-clauses.excess(share)),
-        ],
-        options={"presolve": False, "time_limit": _MAX_SECONDS},
+        least = np.maximum(least, answers * ballot.of_item(share * ballot.chosen).clip(max=0.5))
+        free &= ballot.of_item(least > share) == 0
+    unknown = ballot.totals * (1 + 2 * _UNKNOWN_COST)
+    refuge = ballot.best(np.where(free, ballot.votes, -1))[ballot.item]
+    refuge_cost = np.where(free[refuge], against[refuge], unknown)
+    falls = np.flatnonzero(~free & (share > least))
+    rises = np.flatnonzero(~free & (against < refuge_cost) & (share < 1))
+
+    moved = np.append(falls, rises)
+    signs = np.repeat([-1.0, 1.0], [len(falls), len(rises)])
+    change = sparse.csr_array((signs, (moved, np.arange(len(moved)))), (len(share), len(moved)))
+    # No item gains more than it loses.
+    rising = ballot.membership()[np.unique(ballot.item[rises])]
+    steps = _minimum(
+        np.append((ballot.votes + refuge_cost + _TIE_BREAK)[falls], (against - refuge_cost)[rises]),
+        np.append(np.zeros(len(falls)), (least - share).clip(min=0)[rises]),
+        np.append((share - least)[falls], 1 - share[rises]),
+        sparse.vstack([clauses.matrix, rising]) @ change,
+        np.append(-clauses.excess(share), np.zeros(rising.shape[0])),
+        (1 + _USUAL_LEAD) * _stakes(ballot, clauses),
     )
-    if not solution.success:
-        raise _too_tangled(f"{len(clauses.bound):,} clauses, not solved in {_MAX_SECONDS} seconds")
-    rise, fall, _ = np.split(solution.x, [len(share), 2 * len(share)])
-    return np.where(abs(rise - fall) > 1e-8, (share + rise - fall).clip(0, 1).round(9), share)
+    if steps is None:
+        raise too_tangled(f"{len(clauses):,} clauses, not solved in {_MAX_SECONDS} seconds")
+    shift = change @ steps
+    shift -= ballot.of_item(shift) * (free & (refuge == np.arange(len(share))))
+    return np.where(abs(shift) > 1e-8, (share + shift).clip(0, 1).round(9), share)
 
 
 def _strongest(ballot: Ballot, belief: Array) -> Flags:
-    """The most believed fact of each item, unless "unknown" is. A tie keeps the old answer."""
-    order = np.lexsort((-ballot.votes, ~ballot.chosen, -belief, ballot.item))
-    best = order[changes(ballot.item[order])]
-    unknown = 1 - np.bincount(ballot.item, belief)
-    answered = np.bincount(ballot.item, ballot.chosen) > 0
-    chosen = np.zeros(len(belief), bool)
-    chosen[best] = (belief[best] > unknown) & answered
-    return chosen
+    """The most believed fact of each item, unless "unknown" is."""
+    best, chosen = ballot.best(belief), np.zeros(len(belief), bool)
+    chosen[best] = True
+    return chosen & ballot.answered & (belief > 1 - ballot.of_item(belief))
 
 
-def _cheapest_answers(ballot: Ballot, clauses: _Clauses, belief: Array) -> Flags:
+def _cheapest_answers(ballot: Ballot, clauses: Clauses, belief: Array) -> Flags:
     """In integers, the cost is least where the answers keep the most votes."""
-    if len(clauses.bound) > _MAX_INTEGER_CLAUSES or clauses.matrix.nnz > 4 * _MAX_INTEGER_CLAUSES:
-        return _greedy_answers(ballot, clauses, belief)
-    answered = np.bincount(ballot.item, ballot.chosen)[ballot.item] > 0
-    solution = milp(
-        -(ballot.votes + _UNKNOWN_COST * ballot.totals() + 10 * _TIE_BREAK * (1 + ballot.chosen)),
-        integrality=1,
-        bounds=Bounds(ballot.known, answered),
-        constraints=[
-            LinearConstraint(_membership(ballot), ub=1),
-            LinearConstraint(clauses.matrix, ub=clauses.bound),
-        ],
-        options={"mip_rel_gap": 0, "node_limit": _MAX_NODES, "time_limit": _MAX_SECONDS},
+    if len(clauses) > _MAX_INTEGER_CLAUSES or clauses.matrix.nnz > 4 * _MAX_INTEGER_CLAUSES:
+        return _greedy_answers(ballot, clauses[~clauses.usual], belief)
+    members = ballot.membership()
+    answers = _minimum(
+        -(ballot.votes + _UNKNOWN_COST * ballot.totals + 10 * _TIE_BREAK * (1 + ballot.chosen)),
+        ballot.known,
+        ballot.answered,
+        sparse.vstack([clauses.matrix, members]),
+        np.append(clauses.bound, np.ones(members.shape[0])),
+        _USUAL_LEAD * _stakes(ballot, clauses),
+        whole=True,
     )
-    return solution.x > 0.5 if solution.success else _greedy_answers(ballot, clauses, belief)
+    if answers is None:
+        return _greedy_answers(ballot, clauses[~clauses.usual], belief)
+    return answers > 0.5
 
 
-def _greedy_answers(ballot: Ballot, clauses: _Clauses, belief: Array) -> Flags:
+def _stakes(ballot: Ballot, clauses: Clauses) -> Array:
+    """The votes of the smallest item in each usual clause, and infinity for the other clauses."""
+    matrix = clauses.matrix
+    totals = np.where(ballot.of_item(ballot.known) > 0, ballot.totals.max(), ballot.totals)
+    smallest = np.minimum.reduceat(totals[matrix.indices], matrix.indptr[:-1])
+    return np.where(clauses.usual, smallest, np.inf)
+
+
+def _minimum(
+    cost: Array,
+    low: Array,
+    high: Array,
+    matrix: sparse.csr_array,
+    bound: Array,
+    fines: Array,
+    whole: bool = False,
+) -> Array | None:
+    """The cheapest x with matrix @ x <= bound. A row with a finite fine may be exceeded."""
+    fined, size = np.flatnonzero(np.isfinite(fines)), len(cost)
+    if len(fined):
+        matrix = sparse.hstack([matrix, -sparse.eye_array(len(bound), format="csc")[:, fined]])
+        cost, low = np.append(cost, fines[fined]), np.append(low, np.zeros(len(fined)))
+        high = np.append(high, np.ones(len(fined)))
+    if not len(cost):
+        return cost
+    options = {"mip_rel_gap": 0, "node_limit": _MAX_NODES} if whole else {"presolve": False}
+    solution = milp(
+        cost,
+        integrality=whole,
+        bounds=Bounds(low, high),
+        constraints=LinearConstraint(matrix, ub=bound),
+        options={"time_limit": _MAX_SECONDS, **options},
+    )
+    # Past its limit of nodes, an integer program still gives the best answers that it found.
+    return solution.x[:size] if solution.success or (whole and solution.x is not None) else None
+
+
+def _greedy_answers(ballot: Ballot, clauses: Clauses, belief: Array) -> Flags:
     """Facts are accepted from the most believed down, unless they would break a clause."""
     columns, room = clauses.matrix.tocsc(), clauses.bound.copy()
     open_items = np.bincount(ballot.item, ballot.chosen) > 0

@@ -1,4 +1,4 @@
-"""Scope that cannot both hold at one time (Zhang 2009, on Allen's interval relations)."""
+"""Claims that cannot both hold at one time (Zhang 2009, on Allen's interval relations)."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,9 +12,10 @@ from veracity.logic.grounding.breaches import breaches, equi_join
 from veracity.logic.grounding.scope import Scope
 from veracity.logic.language.parser import read_program
 from veracity.logic.language.syntax import Program, Rule, fold_name
-from veracity.logic.tables import read_roles, with_attribute, with_cells
-from veracity.logic.temporal.sweep import differing_pairs, group_codes, overlap_join
-from veracity.read import like
+from veracity.logic.tables import NO_ATTRIBUTE, group_codes, read_roles, with_attribute, with_keys
+from veracity.logic.temporal.sweep import differing_pairs, overlap_join
+from veracity.read import Table, like, read_table
+from veracity.read.headers import named as column_named
 from veracity.values import parse_moments
 
 MAX_CONFLICTS = 10_000_000
@@ -28,7 +29,8 @@ _HEADERS = {
     ]
     for role, words in (("start", _STARTS), ("end", (*_ENDS, "effective to", "till")))
 }
-_OPEN = r"(?i)^(present|now|current|ongoing|open|[+-]?inf(inity)?|n/?a|nat|nan|null|none|-+)$"
+_OPEN = r"(?i)^([+-]?inf(inity)?|n/?a|nat|nan|null|none|-+)$"
+_STILL = r"(?i)^(present|now|today|current|ongoing|open)$"
 # By the signs of (start - other's start, end - other's end).
 _RELATIONS = {
     (-1, -1): "overlaps", (-1, 0): "finished-by", (-1, 1): "contains",
@@ -38,7 +40,18 @@ _RELATIONS = {
 _KINDS = {"equals": "congruent", "overlaps": "overlapping", "overlapped-by": "overlapping"}
 
 
-def conflicts(claims: Any, *, rules: str | Path | None = None, **columns: str) -> Any:
+def conflicts(
+    claims: Any,
+    *,
+    rules: str | Path | None = None,
+    dates: str | None = None,
+    source: str | None = None,
+    object: str | None = None,
+    attribute: str | None = None,
+    value: str | None = None,
+    start: str | None = None,
+    end: str | None = None,
+) -> Any:
     """The pairs of claims that cannot both hold while their intervals overlap.
 
     `claims` has object, [attribute], value, start, end and [source]; keywords of those names
@@ -47,14 +60,16 @@ def conflicts(claims: Any, *, rules: str | Path | None = None, **columns: str) -
 
     Each row gives the two values, the interval of the conflict, the Allen relation of the first
     claim's interval to the other's, and its kind: congruent, subsuming or overlapping.
+    `dates` is "dmy" or "mdy", where the claims do not settle it.
     """
     program = read_program(rules, "rules") if rules else Program("")
-    headers = _HEADERS | {role: [header] for role, header in columns.items()}
-    required = list(dict.fromkeys([*columns, "start", "end", "value", "object"]))
-    optional = [role for role in ("attribute", "source") if role not in required]
-    read = read_roles(claims, required, optional, headers)
-    table = _distinct(_ranked(read.frame.drop_nulls(["object", "value"]), read.origin))
-    scope = Scope(table, carried=["start", "end"])
+    named = {"source": source, "object": object, "attribute": attribute, "value": value}
+    read = _read(claims, {**named, "start": start, "end": end})
+    if "attribute" not in read.frame.columns and value:
+        program = program.renamed(value, NO_ATTRIBUTE)
+    table = with_keys(read.frame.drop_nulls("object"), dates=dates).drop_nulls("key")
+    table = _distinct(_ranked(table, read.origin, dates))
+    scope = Scope(table, carried=["start", "end"], dates=dates)
     several = {scope.attribute(name) for name in program.several}
     pairs = [_of_one_item(table, several, read.origin), *_against_rules(program, scope)]
     found = _described(pl.concat(pairs, how="diagonal_relaxed"), table)
@@ -67,14 +82,27 @@ def conflicts(claims: Any, *, rules: str | Path | None = None, **columns: str) -
     return like(claims)(found.select(shown))
 
 
-def _ranked(table: pl.DataFrame, origin: str) -> pl.DataFrame:
+def _read(claims: Any, columns: dict[str, str | None]) -> Table:
+    table = read_table(claims)
+    headers = {
+        role: [column_named(table.frame.columns, header, f"--{role}", table.origin)]
+        for role, header in columns.items()
+        if header
+    }
+    required = list(dict.fromkeys([*headers, "start", "end", "value", "object"]))
+    optional = [role for role in ("attribute", "source") if role not in required]
+    return read_roles(table, required, optional, _HEADERS | headers)
+
+
+def _ranked(table: pl.DataFrame, origin: str, dates: str | None) -> pl.DataFrame:
     """`start` and `end` as ranks on one scale, with their spellings as `since` and `until`."""
     if table.is_empty():
         raise InputError(f"{origin} holds no claims. Each row needs an object and a value.")
-    written = pl.concat([table["start"], table["end"]]).alias("written").to_frame()
+    ends = table["end"].set(table["end"].str.contains(_STILL).fill_null(False), None)
+    written = pl.concat([table["start"], ends]).alias("written").to_frame()
     distinct = written.unique().filter(~pl.col("written").str.contains(_OPEN)).sort("written")
     try:
-        moments = parse_moments(distinct["written"])
+        moments = parse_moments(distinct["written"], dates)
     except InputError as error:
         raise InputError(f"{origin}: {error}") from None
     distinct = distinct.with_columns(rank=moments.rank("dense").cast(pl.Int64))
@@ -96,7 +124,6 @@ def _ranked(table: pl.DataFrame, origin: str) -> pl.DataFrame:
 
 def _distinct(table: pl.DataFrame) -> pl.DataFrame:
     """A claim that is made several times counts once, and lists its sources."""
-    table = with_cells(table)
     same = ["object", "attribute", "key", "start", "end"]
     table = table.with_columns(same=group_codes(table, same))
     firsts = table.filter(pl.col("same") == pl.int_range(pl.len()))

@@ -9,7 +9,8 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from veracity.claims.arrays import Array, changes, order_by, run_numbers
+from veracity.claims.arrays import Array, changes, order_by, ranges, run_numbers
+from veracity.logic.tables import group_codes
 
 Pairs = tuple[int, Callable[[], tuple[Array, Array]]]
 """How many pairs there are, and a function that lists them."""
@@ -69,14 +70,6 @@ def overlap_join(
     return n_later + n_earlier, rows
 
 
-def group_codes(table: pl.DataFrame, keys: list[str]) -> Array:
-    """A number for each row, the same wherever the keys are."""
-    if not keys:
-        return np.zeros(len(table), np.int64)
-    first = pl.col("at").first().over(keys).cast(pl.Int64)
-    return table.select(keys).with_row_index("at").select(first).to_series().to_numpy()
-
-
 def _on_one_line(group: Array, start: Array, end: Array) -> tuple[Array, Array]:
     offset = group * (end.max(initial=0) + 1)
     return offset + start, offset + end
@@ -95,6 +88,4 @@ def _opening_inside(opens: Array, closes: Array, points: Array) -> Pairs:
 
 def spread(low: Array, high: Array) -> tuple[Array, Array]:
     """Every (i, j) with low[i] <= j < high[i]."""
-    lengths = high - low
-    owner = np.repeat(np.arange(len(low)), lengths)
-    return owner, np.arange(len(owner)) + (high - np.cumsum(lengths))[owner]
+    return np.repeat(np.arange(len(low)), high - low), ranges(low, high - low)

@@ -67,7 +67,7 @@ def offer(
         rows |= {"votes": np.nan_to_num(answers.confidence[items]).clip(min=0.01)}
         rows |= {"chosen": True, "given": False, "part": 0}
         table = pl.concat([table, pl.DataFrame(rows).cast(table.schema)])
-    table = table.filter(attributes[shard.attribute[table["item"].to_numpy()]])
+    table = table.filter(attributes[shard.attribute[table["item"].to_numpy()]]).sort("item", "code")
     items = table["item"].to_numpy()
     return table.with_columns(
         pl.col("number").fill_nan(None),

@@ -12,11 +12,11 @@ import polars as pl
 
 from veracity.display import counted
 from veracity.engine import Claims, Fit, Method
-from veracity.errors import OptionError
-from veracity.fusion import candidates
+from veracity.fusion.rules import candidates
 from veracity.logic.language.parser import read_program
 from veracity.logic.language.syntax import Program, fold_name
-from veracity.logic.rules.correction import Correction, check_votes, enforce, stated_facts
+from veracity.logic.rules.correction import Corrector, check_votes
+from veracity.logic.rules.known import stated_facts
 from veracity.logic.tables import NO_ATTRIBUTE, item_columns
 from veracity.progress import announce
 from veracity.read import Reading
@@ -36,8 +36,6 @@ class Rules:
     @staticmethod
     def read(source: str | Path, votes: str, reading: Reading) -> "Rules":
         check_votes(votes)
-        if not isinstance(source, str | Path):
-            raise OptionError("rules are a path, or text with at least one line break.")
         program = read_program(source, "rules")
         if "attribute" not in reading.table.columns:
             program = program.renamed(reading.columns.get("value", ""), NO_ATTRIBUTE)
@@ -50,25 +48,31 @@ class Rules:
             blind = claims.map(candidates.forget, self.stated).recounted()
         fit = method.fit(blind)
         offered = self._candidates(method, fit, claims)
-        done = self._enforce(offered)
+        corrector = self._corrector(offered, claims)
 
         changed = pl.col("chosen") != pl.col("was")
-        taught = _of_items(done.facts, changed)
+        answers = corrector.answers(offered)
+        taught = _of_items(answers, changed)
         if taught.n_unique(_ITEM) + len(self.stated) >= _WORTH_A_SECOND_FIT * claims.census.n_items:
             announce(f"fitting {method.name} to the corrections")
             teach = candidates.pin if self.votes == "conserve" else candidates.weaken
             fit = method.fit(claims.map(teach, claims.shards.numbers(), taught).recounted())
             # What the second fit was told, it cannot judge: those items keep their first votes.
-            told = _of_items(done.facts, changed | pl.col("given"))
+            told = answers.filter(changed | pl.col("given"))
             first = offered.join(told, on=_ITEM, how="semi").with_columns(told=True)
             second = self._candidates(method, fit, claims).join(told, on=_ITEM, how="anti")
-            done = self._enforce(pl.concat([first, second]).sort(*_ITEM, "code"))
+            offered = pl.concat([first, second]).sort(*_ITEM, "code")
+            if not corrector.fits(offered):
+                corrector = self._corrector(offered, claims)
+        done = corrector.correct(offered, self.votes)
 
         # An estimate that still holds keeps its own confidence and interval.
-        estimated = _of_items(done.facts, pl.col("code") == candidates.ESTIMATE)
-        others = done.facts.join(estimated, on=_ITEM, how="anti")
         due = changed | pl.col("told")
-        moved = pl.concat([_of_items(estimated, due), _of_items(others, due | pl.col("moved"))])
+        touched = _of_items(done.facts, due | pl.col("moved"))
+        estimated = _of_items(touched, pl.col("code") == candidates.ESTIMATE)
+        moved = pl.concat(
+            [_of_items(estimated, due), touched.join(estimated, on=_ITEM, how="anti")]
+        )
         keys = item_columns(offered)
         changes = done.rules.join(moved.select(keys), on=keys, how="semi", maintain_order="left")
         n_changed = counted(changes.select(keys).n_unique(), "answer")
@@ -101,9 +105,10 @@ class Rules:
         )
         return pl.concat(offers).with_columns(told=False)
 
-    def _enforce(self, offered: pl.DataFrame) -> Correction:
+    def _corrector(self, offered: pl.DataFrame, claims: Claims) -> Corrector:
         announce("applying the rules")
-        return enforce(offered, self.program, self.votes)
+        typings = {a.name or NO_ATTRIBUTE: a.typing for a in claims.census.attributes}
+        return Corrector(offered, self.program, typings)
 
 
 def _of_items(facts: pl.DataFrame, condition: pl.Expr) -> pl.DataFrame:

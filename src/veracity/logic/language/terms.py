@@ -1,0 +1,96 @@
+"""The typed parts of a formula, and how two of them are brought onto one scale."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import polars as pl
+
+from veracity.logic.language.cells import COLUMNS, Cells, CellType, year_of
+from veracity.logic.language.syntax import Node
+from veracity.values.units import conversion
+
+Type = CellType | Literal["truth", "duration", "unknown"]
+"""A quantity is unknown if it comes from a column that holds no number or date at all."""
+
+DAY = 86_400.0
+YEAR = 365.2425 * DAY
+
+
+@dataclass(frozen=True)
+class Term:
+    type: Type
+    value: pl.Expr
+    """A truth, or else a quantity. That of text is null unless the text is a plain number."""
+    text: pl.Expr | None = None
+    key: pl.Expr | None = None
+    stated: pl.Expr | None = None
+    cells: Cells | None = None
+    """The column that it is read from, which knows its unit."""
+
+    @staticmethod
+    def of_cells(cells: Cells, prefix: str) -> "Term":
+        """Over a table that holds the `COLUMNS` of `cells`, with `prefix` before their names."""
+        stated, text, key, quantity = (pl.col(prefix + name) for name in COLUMNS)
+        return Term(cells.type, quantity, text, key, stated, cells)
+
+    @staticmethod
+    def of_one(cell: Cells) -> "Term":
+        value, text, key = (pl.lit(own).first() for own in (cell.quantity, cell.text, cell.key))
+        return Term(cell.type, value, text, key, text.is_not_null())
+
+    @staticmethod
+    def of_text(text: pl.Expr) -> "Term":
+        return Term("text", text.cast(pl.Float64, strict=False), text, text, text.is_not_null())
+
+
+def on_one_scale(node: Node, left: Node, right: Node, *terms: Term) -> tuple[Term, Term]:
+    """Two quantities that `node` compares, adds or subtracts."""
+    first, second = terms
+    if first.cells and second.cells:
+        line = conversion(second.cells.unit, first.cells.unit)
+        if line is None:
+            units = f"{first.cells.unit} and {second.cells.unit}"
+            raise node.place.error(f"this mixes {units}, which cannot be converted.")
+        if line != (1, 0):
+            second = replace(second, value=second.value * line[0] + line[1])
+    return _beside(node, first, left, second, right), _beside(node, second, right, first, left)
+
+
+def refuse_doubtful(node: Node, cells: Cells | None) -> None:
+    if cells and cells.doubtful:
+        raise node.place.error(
+            f"{cells.doubtful!r} could have the day or the month first, and nothing settles it. "
+            "Write dates like 2025-03-14, or pass --dates dmy or --dates mdy."
+        )
+
+
+def _beside(node: Node, term: Term, side: Node, other: Term, other_side: Node) -> Term:
+    """Beside a plain number, a date is its year and a count of years is that count."""
+    if other.type != "number":
+        return term
+    bare = other_side.kind == "number"
+    if bare and term.cells:
+        _refuse_unclear_unit(other_side, term.cells)
+    if term.type == "date" and not (bare and node.kind == "arithmetic"):
+        return Term("number", year_of(term.value))
+    in_years = side.kind == "duration" and side.word == "year"
+    if term.type == "duration" and (in_years or (bare and not float(other_side.word))):
+        return Term("number", term.value / YEAR)
+    if term.type in ("date", "duration"):
+        raise node.place.error(
+            "this mixes a time with a plain number. If the values are dates, give the number "
+            "a unit, as in 125 years or 30 days; if they are numbers, give none"
+        )
+    return term
+
+
+def _refuse_unclear_unit(number: Node, cells: Cells) -> None:
+    if cells.unit == "%" and abs(float(number.word)) > 1:
+        raise number.place.error(
+            f"the values are percentages, and 5% is 0.05. Write {number.word}% if you mean that."
+        )
+    if cells.converted and float(number.word):
+        raise number.place.error(
+            f"the values are in several units, as {cells.converted!r} is not in {cells.unit}. "
+            f'Give this number one, as in "{number.word} {cells.unit}".'
+        )
