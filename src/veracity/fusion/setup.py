@@ -11,7 +11,7 @@ from veracity.claims.types import Hints
 from veracity.engine import Method
 from veracity.errors import InputError
 from veracity.fusion import inputs
-from veracity.fusion.inputs import KEPT, Earlier
+from veracity.fusion.prior import KEPT, Earlier, open_prior, read_prior
 from veracity.read import Layout, Reading, read_table
 from veracity.read.layout import Table
 from veracity.result.outcome import Outcome
@@ -46,7 +46,7 @@ class Setup:
         prior: Any = None,
     ) -> "Setup":
         """From the keywords of `fuse`. Gold comes later, as it may use the claims' headers."""
-        earlier = inputs.open_prior(prior)
+        earlier = open_prior(prior)
         hints = Hints(
             types=inputs.read_types(type),
             levels=inputs.read_levels(levels),
@@ -62,7 +62,7 @@ class Setup:
             hints=hints,
             families=None if families is None else inputs.read_families(families),
             hierarchy=None if hierarchy is None else inputs.read_hierarchy(hierarchy),
-            prior=None if earlier is None else inputs.read_prior(earlier, method.name),
+            prior=None if earlier is None else read_prior(earlier, method.name),
         )
 
     def stored_in(self, outcome: Outcome, reading: Reading) -> Outcome:

@@ -20,6 +20,7 @@ from veracity.errors import ConvergenceWarning, InputError, OptionError
 from veracity.fusion import inputs
 from veracity.fusion.gold import overlay
 from veracity.fusion.knowledge import weigh_in
+from veracity.fusion.prior import align_prior
 from veracity.fusion.setup import Setup
 from veracity.progress import announce
 from veracity.read import Reading
@@ -58,7 +59,7 @@ def prepare(
         census,
         family=inputs.align_families(setup.families, census.sources) if setup.families else None,
         hierarchy=setup.hierarchy,
-        prior=inputs.align_prior(setup.prior, census.sources) if setup.prior else None,
+        prior=align_prior(setup.prior, census.sources) if setup.prior else None,
     )
     return replace(built.claims, census=census), replace(
         reading,

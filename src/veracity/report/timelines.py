@@ -26,7 +26,12 @@ def time_sections(outcome: Outcome) -> Iterator[Section]:
     parts: list[Any] = [_trust_chart(course, outcome.tables["sources"])]
     if len(periods := outcome.tables.get("copying_periods", pl.DataFrame())):
         rows = [
-            (clipped(source, 60), clipped(other, 60), str(start), str(end or "the end"))
+            (
+                clipped(source, 60),
+                clipped(other, 60),
+                str(start),
+                "the end" if end is None else str(end),
+            )
             for source, other, start, end, _ in periods.head(_MOST_PERIODS).iter_rows()
         ]
         parts.append(f"{counted(len(periods), 'period')} of copying; {len(rows):,} listed.")

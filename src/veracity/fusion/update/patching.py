@@ -5,7 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from veracity.claims.schema import Attribute
-from veracity.fusion.inputs import read_prior
+from veracity.fusion.prior import read_prior
 from veracity.fusion.setup import Setup
 from veracity.fusion.steps import prepare, run
 from veracity.fusion.update.revision import Revision, with_weights

@@ -42,7 +42,8 @@ def explain_items(outcome: Outcome, values: pl.DataFrame) -> list[Item]:
     }
     rules: dict[Key, list[Row]] = defaultdict(list)
     if "rules" in outcome.tables:
-        for rule in _rows(outcome.tables["rules"].join(values, on=keys, how="semi"), "before"):
+        applied = outcome.tables["rules"].join(values, on=keys, how="semi", maintain_order="left")
+        for rule in _rows(applied, "before"):
             rules[_key(rule)].append({k: v for k, v in rule.items() if k not in keys})
     explainer = _Explainer(_partners(outcome, claims), outcome.about)
     return [
