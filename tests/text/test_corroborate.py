@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import veracity
 from benchmarks.planted_reports import apollo_errors, counting_errors, report_stream
@@ -60,6 +61,45 @@ def test_unmarked_copies_lose_to_fewer_independent_reports():
     assert "no wolves" in answers(corroborate(table(*copies, *denials), "vote"))[0]
 
 
+@pytest.mark.parametrize(
+    ("texts", "items", "facts"),
+    [
+        (["Fire: 3 dead, 12 hurt", "12 injured and three killed in the fire"], 1, 1),
+        (["Fire: 3 dead, 12 hurt", "Fire: 3 dead, 40 hurt"], 1, 2),
+        (["The concert is on 5 May", "The concert is on May 5", "The concert is on 5 June"], 1, 2),
+        (["Inflation was 3% in 2021", "Inflation was 8% in 2022"], 2, 2),
+        (["Did the dam burst?", "Has the dam burst?", "The dam has not burst"], 1, 1),
+        (["The dam burst", "Do not go near the dam, it burst"], 1, 1),
+        (["The Corvale zoo is shut. The Alder bridge has not collapsed."], 2, 2),
+        (["They say the Alder dam has burst. That is false.", "The Alder dam never burst"], 1, 1),
+    ],
+)
+def test_which_reports_compete(texts, items, facts):
+    result = corroborate(table(*texts), "vote")
+    assert (len(result.values), len(result.facts)) == (items, facts)
+
+
+def test_a_warning_covers_its_whole_list():
+    texts = table("Avoid cheese, chocolate or wine", "Avoid noise and use ice")
+    points = corroborate(texts, kind="community", question="Migraine?").facts["value"]
+    assert set(points) == {
+        *("Avoid cheese", "Avoid chocolate", "Avoid wine", "Avoid noise", "use ice")
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("reports", None), ("everest", None), ("forum", "community"), ("news", "news")],
+)
+def test_row_order_changes_nothing(name, kind):
+    texts = pl.read_csv(EXAMPLES / f"{name}.csv")
+    first, second = (corroborate(each, "vote", kind=kind) for each in (texts, texts.reverse()))
+    assert_frame_equal(first.facts, second.facts)
+    passages = second.table("passages")
+    cited = texts["source"].reverse().gather(passages["row"] - 1)
+    assert cited.str.contains(passages["source"], literal=True).all()
+
+
 def test_a_source_can_retract():
     texts = table("The dam has burst", "The dam has not burst", time=["2031-01-01", "2031-01-02"])
     assert answers(corroborate(texts.with_columns(source=pl.lit("a")))) == ["The dam has not burst"]
@@ -96,6 +136,12 @@ def test_stopping_early_reads_less_and_keeps_the_answer(seed):
             ["In 1931, with 4 lanes", "It opened in 1931", "1935"],
             "1931",
         ),
+        ("When is the vote?", ["On May 5, 2031", "5 May", "In 2031", "12 May 2031"], "May 5, 2031"),
+        ("What year did it sink?", ["On 15 April 1912", "May 1912", "1997"], "1912"),
+        ("How many died?", ["200 hurt and 14 dead", "It injured 200, killing fourteen"], "14"),
+        ("What is the rate?", ["Up from 4.5% to 5%", "5%, from 4.5%", "4.5%"], "5%"),
+        ("Which is the largest planet?", ["Jupiter, by far", "jupiter", "Saturn"], "Jupiter"),
+        ("What should I pack?", ["A coat. Oslo is wet", "A coat", "A coat for Oslo"], "A coat"),
         ("Is the ferry running?", ["No", "It isn't", "Yes, on time"], "No"),
         ("Is the pass closed?", ["Yes", "It is closed", "The pass is open"], "Yes"),
         (

@@ -38,7 +38,7 @@ def alerts(
     said = tokens.body(text)
     marked = (
         table.with_columns(topic=topics.gather(table["row"]))
-        .sort("time", nulls_last=True, maintain_order=True)
+        .sort("time", "thread", ~pl.col("is_source"), "text", nulls_last=True)
         .with_columns(
             is_repost=tokens.fold(text).str.contains(tokens.REPOST).fill_null(~pl.col("is_source"))
             | ~pl.struct("topic", said).is_first_distinct(),

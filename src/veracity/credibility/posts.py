@@ -7,7 +7,8 @@ import polars as pl
 from veracity.errors import InputError
 from veracity.read import read_columns
 from veracity.text import tokens
-from veracity.text.columns import as_flags, as_moments, as_numbers
+from veracity.text.columns import as_flags, as_moments
+from veracity.values import parse_numbers
 
 _THREAD = ("thread", "conversation", "topic")
 _NAMES = {
@@ -61,7 +62,7 @@ def read_posts(data: Any, *, memes: bool = False) -> pl.DataFrame:
     )
     posts = posts.with_columns(
         *(as_moments(posts[name], origin) for name in _MOMENTS),
-        *(as_numbers(posts[name], origin) for name in _NUMBERS),
+        *(parse_numbers(posts[name], origin, counts=True) for name in _NUMBERS),
         *(as_flags(posts[name], origin) for name in _FLAGS),
         tokens.fold(pl.col("stance", "client", "location", "user_location", "user_gender")),
     )
@@ -79,11 +80,12 @@ def read_posts(data: Any, *, memes: bool = False) -> pl.DataFrame:
         ~pl.col("is_source").fill_null(False),
         pl.col("parent").is_not_null(),
         pl.col("time"),
+        pl.col("post").cast(pl.UInt64, strict=False),  # Ids that are numbers grow with time.
     ]
     return (
         posts.join(rows, on="thread", maintain_order="left")
-        .filter(pl.col("post").is_null() | pl.struct("row", "post").is_first_distinct())
         .sort("row", *likeliest_source, nulls_last=True, maintain_order=True)
+        .filter(pl.col("post").is_null() | pl.struct("row", "post").is_first_distinct())
         .with_columns(is_source=pl.col("row").is_first_distinct())
     )
 
@@ -100,8 +102,8 @@ def read_labels(data: Any, posts: pl.DataFrame) -> pl.DataFrame:
     labels = (
         table.frame.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
         .drop_nulls(["thread", "label"])
-        .with_columns(_whole_ids("thread"))
-        .with_columns(label.first().over(tokens.fold(label)), tokens.fold(pl.col("event", "split")))
+        .with_columns(_whole_ids("thread"), tokens.fold(pl.col("event", "split")))
+        .with_columns(label.mode().max().over(tokens.fold(label)))
         .unique(["thread", "label"], keep="first", maintain_order=True)
     )
     if len(twice := labels.filter(pl.col("thread").is_duplicated())):

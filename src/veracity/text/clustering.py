@@ -22,6 +22,7 @@ _RAREST = 5.0  # Else the larger the file, the more a name would outweigh what i
 _SHORTEST_COPY = 7  # words
 _LEAD, _LEAD_WEIGHT = 500, 0.7  # characters, and their weight beside the whole
 _UNSHARED = 0.4  # The weight of a term that only one article uses.
+_OTHER_DEED = 0.7  # What is left of the cosine of two reports of different deeds.
 _BEYOND_ONE_THING = 0.4  # The share of the threshold to be met without the names or the top term.
 
 
@@ -56,7 +57,8 @@ def cluster_claims(
     meanings = None
     if encoder:
         meanings = embed(_without(wordings["said"], vocabulary.terms.filter(is_name)), encoder)
-    judge = _Judge(flatter, is_name, meanings, lone_term_counts=within is not None)
+    is_deed = entities.is_deed(vocabulary.terms, wordings["said"]) & ~is_name
+    judge = _Judge(flatter, is_name, is_deed, meanings, lone_term_counts=within is not None)
     groups = merge(kept_apart(vectors, wordings["question"]), similarity, judge)
     distinct = distinct.join(
         wordings.select("question", "said", group=groups), on=["question", "said"]
@@ -71,29 +73,43 @@ class _Judge:
     vectors: sparse.csr_array
     """Weighed by the root of rarity, so that one rare word does not drown the others."""
     is_name: Flags
+    is_deed: Flags
     meanings: Array | None
     lone_term_counts: bool
 
     def __call__(
         self, averaging: sparse.csr_array, left: Array, right: Array, cosines: Array
     ) -> Array:
-        only_names = sparse.diags_array(self.is_name.astype(float))
         beyond = np.ones(len(cosines))
         if not self.lone_term_counts:
             # Two reports from one town share its name, which is rare enough to carry the cosine.
             means = averaging @ self.vectors
-            names = means @ only_names
+            names = means[:, self.is_name]
             one_thing = np.maximum(
                 paired_dots(names, left, names, right),
                 paired_dots(means, left, means, right, "max"),
             )
             beyond = (paired_dots(means, left, means, right) - one_thing) / _BEYOND_ONE_THING
+            if self.meanings is None:
+                # A bridge that "collapsed" and one that is "repainted" share all but the deed.
+                deeds = self._shares(averaging, self.is_deed)
+                cosines = cosines * np.where(_deeds_clash(deeds, left, right), _OTHER_DEED, 1)
         if self.meanings is not None:
             meant = averaging @ self.meanings
             alike = paired_dots(meant, left, meant, right)
             cosines, beyond = (cosines + alike) / 2, np.maximum(beyond, alike)
-        shares = averaging @ (self.vectors @ only_names).sign()
+        shares = self._shares(averaging, self.is_name)
         return np.where(_names_clash(shares, left, right), 0, np.minimum(cosines, beyond))
+
+    def _shares(self, averaging: sparse.csr_array, terms: Flags) -> sparse.csr_array:
+        """The share of each group's texts that use each of these terms."""
+        return averaging @ self.vectors[:, terms].sign()
+
+
+def _deeds_clash(shares: sparse.csr_array, left: Array, right: Array) -> Flags:
+    """Whether each side mostly tells of some deed, and the two have none in common."""
+    tells = (shares > 0.5).sum(axis=1) > 0
+    return tells[left] & tells[right] & (paired_dots(shares, left, shares, right) == 0)
 
 
 def _names_clash(shares: sparse.csr_array, left: Array, right: Array) -> Flags:

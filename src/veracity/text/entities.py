@@ -1,14 +1,16 @@
-"""Names in running text, found by their capitals."""
+"""Names in running text, found by their capitals, and verbs, found by their endings."""
 
 import polars as pl
 
 from veracity.claims.arrays import Flags
 from veracity.text import tokens
-from veracity.text.lexicon import STOP_WORDS
+from veracity.text.dates import MONTH
+from veracity.text.lexicon import OPPOSITES, STOP_WORDS, TITLES
 
-_MOSTLY = 0.8
+_MOSTLY, _SOMETIMES = 0.8, 0.25
 _CAPITALISED = r"\p{Lu}(?:\.|[\p{L}-]*)"
 _NAME = rf"\b{_CAPITALISED}(?: (?:(?:de|da|van|von|bin|al) )?{_CAPITALISED})*"
+_NO_NAME = rf"(?i)^(?:(?:{'|'.join(sorted(STOP_WORDS))}|{TITLES}|[a-z]+day)(?:\.? |$))+|^{MONTH}$"
 _OPENING = r"(?:^|[.!?:\n\"“|])\W*"
 _FIRST_WORD = rf"{_OPENING}\w+"
 # A first word's capital says nothing, unless it is a subject with no article: "Sydney is ...".
@@ -33,17 +35,27 @@ def is_name(terms: pl.Series, texts: pl.Series) -> Flags:
     return (terms.is_in(names.implode()) | terms.str.contains("[0-9]")).to_numpy()
 
 
-def names(texts: pl.Series) -> pl.DataFrame:
-    """One row a run of capitalised words: text, spelling, and key, which is its last word.
+def is_deed(terms: pl.Series, texts: pl.Series) -> Flags:
+    """Which terms are verbs, as far as their past tense in the folded `texts` shows."""
+    past = tokens.matches(texts, r"(?-u:\b)[a-z]{2,}[a-df-z]ed(?-u:\b)")["term"].unique()
+    verbs = tokens.terms(pl.concat([past, pl.Series(list(OPPOSITES))]))["term"]
+    return terms.is_in(verbs.implode()).to_numpy()
 
-    A lone word is no name if the texts also write it in lower case.
+
+def names(texts: pl.Series) -> pl.DataFrame:
+    """One row a run of capitalised words, less titles, weekdays and months: text and spelling.
+
+    A lone word is no name if the texts mostly write it in lower case in mid-sentence.
     """
-    common = tokens.matches(texts, r"\b\p{Ll}+\b")["term"].unique()
-    opener = rf"^(?i:{'|'.join(sorted(STOP_WORDS))})(?: |$)"
-    runs = tokens.matches(texts.str.replace_all(f"{tokens.URL}|{tokens.MENTION}", " "), _NAME)
-    spelling = pl.col("spelling")
-    return (
-        runs.select("text", spelling=pl.col("term").str.replace(opener, ""))
-        .filter(spelling.str.len_chars() > 2, ~spelling.str.to_lowercase().is_in(common.implode()))
-        .with_columns(key=spelling.str.to_lowercase().str.extract(r"(\S+)$"))
+    plain = texts.str.replace_all(f"{tokens.URL}|{tokens.MENTION}", " ")
+    term, spelling = pl.col("term"), pl.col("spelling")
+    common = (
+        tokens.matches(plain.str.replace_all(_FIRST_WORD, " "), r"\p{L}+")
+        .group_by(term.str.to_lowercase())
+        .agg(capital=term.str.contains(r"^\p{Lu}").mean())
+        .filter(pl.col("capital") < _SOMETIMES)["term"]
+    )
+    found = tokens.matches(plain, _NAME).select("text", spelling=term.str.replace(_NO_NAME, ""))
+    return found.filter(
+        spelling.str.len_chars() > 2, ~spelling.str.to_lowercase().is_in(common.implode())
     )

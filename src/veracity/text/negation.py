@@ -1,68 +1,85 @@
-"""Tell a denial from the report that it denies."""
+"""The words by which a text turns a statement round: negations, opposites, and who did it."""
 
 import polars as pl
 
 from veracity.text import lexicon, tokens
 
 # "No, it is not" negates once, and "No, it is" is no denial of what follows.
-_OPENING_NO = r"^\W*(?:no|nope)\s*(?:[,.!:;]|- |$)"
-# An aside after the report, as in "Bridge closed, no word on why".
-_ASIDE = (
-    r"[,;.] (?:(?:and|but) )?"
-    r"(?:no (?:word|details?|injuries|casualties|one (?:was )?(?:hurt|injured))"
-    r"|(?:do not|don't) (?:go|use|travel|approach|panic))[^,;.]*"
+OPENING_NO = r"^\W*(?:no|nope|nah)\s*(?:[,.!:;]|- |$)"
+_NEGATION = f"{lexicon.NEGATION}|{lexicon.FAILURE}"
+_CUE = f"{lexicon.REFUTATION}|{_NEGATION}"
+_NAME = r"\p{Lu}\w*"
+_DEED = (
+    rf"(?P<first>{_NAME})(?: (?:has|have|had|is|was|were|will|be|been|to|just))* "
+    rf"(?:{lexicon.ONE_WAY})(?: [0-9]+-[0-9]+)?(?: (?P<passive>by)| against| over| to)?"
+    rf"(?: the)?(?: (?P<second>{_NAME}))+"
 )
-
-
-def denies(text: pl.Expr) -> pl.Expr:
-    """Whether a text says the opposite of its `affirmed` form.
-
-    "X did not happen", "X is a hoax" and "Fake: X did not happen" all deny X. "It is false that X
-    did not happen" does not, nor does "the road is not closed" deny that it is open.
-    """
-    said = _said(text)
-    refuted = said.str.contains(lexicon.REFUTATION)
-    rest = said.str.replace_all(lexicon.REFUTATION, "\x00")
-    refutes_negation = rest.str.contains(rf"\x00 (?:\w+ )?that [^,;.:!]*(?:{lexicon.NEGATION})")
-    negates_refutation = rest.str.contains(rf"(?:{lexicon.NEGATION}) ?(?:an? )?\x00")
-    negated = rest.str.contains(lexicon.NEGATION)
-    denial = (refuted | negated) & ~refutes_negation & ~negates_refutation
-    return denial ^ _has_opposite(text)
 
 
 def negates(text: pl.Expr) -> pl.Expr:
     """Whether a text has any word of negation or refutation."""
-    return _said(text).str.contains(f"{lexicon.REFUTATION}|{lexicon.NEGATION}")
+    return _said(text).str.contains(_CUE)
 
 
-def says_no(answer: pl.Expr, question: pl.Expr) -> pl.Expr:
-    """Whether the answer to a yes-or-no question is no."""
-    said = tokens.body(answer)
-    return (
-        pl.when(said.str.contains(r"^\W*(?:yes|yeah|yep)\b"))
-        .then(False)
-        .when(said.str.contains(_OPENING_NO))
-        .then(True)
-        .otherwise(denies(answer) ^ (_has_opposite(question) & _has_either(answer)))
-    )
+def is_negated(text: pl.Expr) -> pl.Expr:
+    """Whether a text's negations, taken together, deny it.
+
+    "X did not happen", "X is a hoax" and "Fake: X did not happen" all deny X. "It is false that X
+    did not happen" does not.
+    """
+    rest = _said(text).str.replace_all(lexicon.REFUTATION, "\x00")
+    cancelled = rf"\x00 (?:\w+ )?that [^,;.:!]*(?:{_NEGATION})|(?:{_NEGATION}) ?(?:an? )?\x00"
+    return rest.str.contains(f"\x00|{_NEGATION}") & ~rest.str.contains(cancelled)
+
+
+def is_verdict(clause: pl.Expr) -> pl.Expr:
+    """Whether a clause calls the rest of its text false, as "that is a hoax" or "it didn't" do."""
+    said = _said(clause).str.replace(lexicon.DENIED_REPORT, "hoax")
+    refutes = said.str.replace(r"\bden(?:y|ies|ied) \w.*", "").str.contains(lexicon.REFUTATION)
+    return refutes | is_bare(clause)
+
+
+def is_bare(clause: pl.Expr) -> pl.Expr:
+    """Whether a clause only points at another, as "no" or "it really is" do."""
+    return tokens.body(clause).str.contains(rf"^(?:\W*(?:{lexicon.POINTING}))+\W*$")
 
 
 def affirmed(text: pl.Expr) -> pl.Expr:
     """The folded text without its negations, and with one word for each pair of opposites."""
     said = _said(text)
-    for opposite, word in lexicon.OPPOSITES.items():
-        said = said.str.replace_all(opposite, word)
-    said = said.str.replace_all(f"{lexicon.REFUTATION}|{lexicon.NEGATION}", "")
-    return said.str.replace_all(r"^\W*rt\b\W*|\s+", " ").str.strip_chars()
+    for word, sides in lexicon.OPPOSITES.items():
+        said = said.str.replace_all("|".join(sides), word)
+    return said.str.replace_all(_CUE, "").str.replace_all(r"^\W*rt\b\W*|\s+", " ").str.strip_chars()
 
 
-def _has_opposite(text: pl.Expr) -> pl.Expr:
-    return tokens.body(text).str.contains("|".join(lexicon.OPPOSITES))
+def poles(texts: pl.Series) -> pl.DataFrame:
+    """One row for each pair of opposites that a text uses: text, pair, and `pole`, 1 or −1.
 
-
-def _has_either(text: pl.Expr) -> pl.Expr:
-    return affirmed(text).str.contains("|".join(lexicon.OPPOSITES.values()))
+    Two names around a verb that runs one way are such a pair: "A beat B" and "B beat A".
+    """
+    words = [word for sides in lexicon.OPPOSITES.values() for word in sides]
+    found = tokens.matches(tokens.bodies(texts), "|".join(words))
+    worded = [
+        found.filter(pl.col("term").str.contains("|".join(sides))).select(
+            "text", pair=pl.lit(pair), pole=pl.col("term").str.contains(sides[0])
+        )
+        for pair, sides in lexicon.OPPOSITES.items()
+    ]
+    deeds = texts.to_frame("deed").with_row_index("text")
+    deeds = deeds.filter(pl.col("deed").str.contains(lexicon.ONE_WAY))
+    deeds = deeds.with_columns(pl.col("deed").str.extract_groups(_DEED)).unnest("deed")
+    first, second = pl.col("first"), pl.col("second")
+    ordered = deeds.filter(first != second).select(
+        "text",
+        pair=pl.min_horizontal(first, second) + " " + pl.max_horizontal(first, second),
+        pole=(first < second) ^ pl.col("passive").is_not_null(),
+    )
+    both = pl.concat([*worded, ordered]).unique(["text", "pair"], keep="first")
+    return both.with_columns(pole=2 * pl.col("pole").cast(pl.Int8) - 1)
 
 
 def _said(text: pl.Expr) -> pl.Expr:
-    return tokens.body(text).str.replace_all(f"{lexicon.NOT_NEGATION}|{_OPENING_NO}|{_ASIDE}", " ")
+    """The folded text without the negative words that deny nothing."""
+    said = tokens.body(text).str.replace_all(f"{lexicon.NOT_NEGATION}|{OPENING_NO}", " ")
+    said = said.str.replace_all(lexicon.FAKE_REPORT, "hoax $1")
+    return said.str.replace_all(lexicon.FAKE_THING, "$1 $2")

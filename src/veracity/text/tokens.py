@@ -6,7 +6,7 @@ Scripts written without spaces are cut into characters, whose pairs stand in for
 
 import polars as pl
 
-from veracity.text.lexicon import STOP_WORDS
+from veracity.text.lexicon import IRREGULAR, STOP_WORDS
 from veracity.values import labels
 
 URL = r"(?i:https?://|www\.)[!-~]+"
@@ -17,6 +17,11 @@ REPOST = r"^\W*(?:rt|mt)\s+@|^\s*[“\"]@|^\s*//@|^\s*(?:转发微博|轉發微�
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _LETTER = rf"[\p{{L}}\p{{M}}\p{{N}}--{_UNSPACED}]"
 _WORD = rf"[{_UNSPACED}]|[0-9]+(?:[.,][0-9]+)*|{_LETTER}+(?:'{_LETTER}+)?"
+_EMPTY = [*STOP_WORDS, "today", "tonight", "currently", "still"]
+_OPENS_A_CLAUSE = (
+    r"(?:and|but|because|after|while|as|saying|who|which|so|(?:al)?though|when|with no|despite"
+    r"|amid|[-–—]) |\("
+)
 _SUFFIXES = (
     (r"'s$", ""),
     (r"^([a-z]{2,})ie[sd]$", "${1}y"),
@@ -38,6 +43,10 @@ def body(text: pl.Expr) -> pl.Expr:
     return fold(text).str.replace_all(f"{URL}|{MENTION}", " ")
 
 
+def bodies(texts: pl.Series) -> pl.Series:
+    return pl.select(body(pl.lit(texts))).to_series()
+
+
 def matches(texts: pl.Series, pattern: str) -> pl.DataFrame:
     """The bag of all that `pattern` finds."""
     found = pl.DataFrame({"term": texts.str.extract_all(pattern)}).with_row_index("text")
@@ -46,7 +55,7 @@ def matches(texts: pl.Series, pattern: str) -> pl.DataFrame:
 
 def words(texts: pl.Series) -> pl.DataFrame:
     """The bag of words, marks of questions and exclamations, and emoji, in order."""
-    return matches(_bodies(texts), rf"{_WORD}|[?!]|\p{{Extended_Pictographic}}")
+    return matches(bodies(texts), rf"{_WORD}|[?!]|\p{{Extended_Pictographic}}")
 
 
 def with_pairs(bag: pl.DataFrame) -> pl.DataFrame:
@@ -83,8 +92,8 @@ def shapes(texts: pl.Series) -> pl.DataFrame:
 
 def terms(texts: pl.Series) -> pl.DataFrame:
     """The bag of what the texts are about: stems of content words, and pairs of characters."""
-    runs = matches(_bodies(texts), rf"[{_UNSPACED}]+|{_WORD}")
-    distinct = runs.select(pl.col("term").unique()).filter(~pl.col("term").is_in(list(STOP_WORDS)))
+    runs = matches(bodies(texts), rf"[{_UNSPACED}]+|{_WORD}")
+    distinct = runs.select(pl.col("term").unique()).filter(~pl.col("term").is_in(_EMPTY))
     unspaced = pl.col("term").str.contains(f"^[{_UNSPACED}]")
     starts = pl.int_ranges(0, (pl.col("term").str.len_chars() - 1).clip(1))
     pairs = (
@@ -123,11 +132,16 @@ def sentences(texts: pl.Series) -> pl.DataFrame:
     return matches(marked, r"[^\n]*\w[^\n]*").with_columns(clean)
 
 
-def _bodies(texts: pl.Series) -> pl.Series:
-    return pl.select(body(pl.lit(texts))).to_series()
+def clauses(texts: pl.Series) -> pl.DataFrame:
+    """The bag of clauses, each with its conjunction and its closing mark."""
+    marked = texts.str.replace_all(
+        rf"([.!?;:,)]) |([。！？，；])| (?i)({_OPENS_A_CLAUSE})", "$1$2\n$3"
+    )
+    return matches(marked, r"[^\n]*\w[^\n]*")
 
 
 def _stem(word: pl.Expr) -> pl.Expr:
+    word = word.replace(IRREGULAR)
     for pattern, replacement in _SUFFIXES:
         word = word.str.replace(pattern, replacement)
     return word

@@ -11,7 +11,7 @@ from scipy import sparse
 from veracity.claims.arrays import Array
 from veracity.extras import require
 from veracity.graph.network import Matrix
-from veracity.report.page import FAINT, INK, PAPER, Chart, check_page, require_report
+from veracity.report.page import FAINT, INK, PAPER, Chart, check_page
 
 _MAX_LINES = 2500
 _HEIGHT = 500
@@ -28,8 +28,7 @@ class Kind(NamedTuple):
 
 
 def check_picture(path: str | os.PathLike[str]) -> None:
-    require_report()
-    require("graph", "igraph")
+    require("report", "igraph", "jinja2", "vl_convert")
     check_page(path)
 
 

@@ -28,10 +28,16 @@ from veracity.text.corroboration.statements import (
     with_copies,
     with_wording,
 )
-from veracity.text.neighbours import similarities
+from veracity.text.neighbours import paired_dots, similarities
 from veracity.text.vectors import kept_apart, tfidf
 
 _LONGEST_LIST = 120  # characters; a longer sentence is prose, and stays whole
+_ADVISING = "use|try|take|get|drink|eat|keep|apply|put|rest|see|go"
+_THING = r"[\w'-]+(?: [\w'-]+){0,2}"
+_WARNINGS = (
+    r"(?i)^(?P<lead>(?:avoid|no|stay away from|(?:don['’]?t|do not|never) \w+) )"
+    rf"(?P<things>{_THING}(?:, {_THING})*,? (?:and|n?or) {_THING})[.!]?$"
+)
 _LINKED = 0.2
 _BESIDE_THE_BEST = 0.25
 
@@ -41,6 +47,7 @@ def community_passages(answers: pl.DataFrame, matching: Matching) -> pl.DataFram
     sentences = cut(answers, tokens.sentences(answers["text"]))
     passage = pl.col("passage")
     is_short = passage.str.len_chars() <= _LONGEST_LIST
+    sentences = _spell_out_warnings(sentences)
     clauses = _split(sentences, is_short, r",\s|;|\sbut\s|[，；]")
     # "Not A or B" denies both, so it is not cut.
     points = _split(clauses, is_short & ~negation.negates(passage), r"\s(?:and|or|plus)\s|、")
@@ -52,6 +59,17 @@ def community_passages(answers: pl.DataFrame, matching: Matching) -> pl.DataFram
     facts = sort_into_facts(points, matching, within="object", ignore=lexicon.ADVICE)
     facts = with_wording(facts, "value", "topic", "denies", "figure")
     return with_copies(facts, facts["passage"]).with_columns(weight=copy_discount())
+
+
+def _spell_out_warnings(sentences: pl.DataFrame) -> pl.DataFrame:
+    """ "Avoid A, B or C" warns of each, and "Avoid A and use B" only of A."""
+    passage = pl.col("passage").str.replace_all(rf",? and ({_ADVISING}) ", "; $1 ")
+    parts = passage.str.extract_groups(_WARNINGS).struct
+    lead, things = parts.field("lead"), parts.field("things")
+    each = lead + things.str.replace_all(r",? (?:and|n?or) |, ", "\n").str.split("\n").list.join(
+        "\n" + lead
+    )
+    return sentences.with_columns(passage=pl.coalesce(each, passage))
 
 
 def _split(passages: pl.DataFrame, where: pl.Expr, at: str) -> pl.DataFrame:
@@ -121,18 +139,20 @@ def _belief(support: PerFact, against: PerFact) -> PerFact:
 def _link(shard: Shard) -> Shard:
     """Link the similar facts of each item, and give each of a source's answers its whole vote."""
     facts = spelled(shard, choose_spellings(shard)).to_frame("text")
-    sides = facts.select(said=negation.affirmed(pl.col("text")), no=negation.denies(pl.col("text")))
+    text = pl.col("text")
+    sides = facts.select(said=negation.affirmed(text), no=negation.is_negated(text))
     questions = shard.names.objects.gather(shard.object[shard.item])
     vectors = tfidf(answer_terms(sides["said"], questions, lexicon.ADVICE), shard.n_facts)
     links = similarities(kept_apart(vectors, questions), _LINKED).tocoo()
-    no, figures = (
-        sides["no"].to_numpy(),
-        sides["said"].str.extract(r"([0-9][0-9.,]*)").fill_null(""),
-    )
+    figures = sides["said"].str.extract(r"([0-9][0-9.,]*)").fill_null("")
     figure = np.where(figures == "", 0, figures.rank("dense"))
     left, right = links.coords
     rival_figures = (figure[left] != figure[right]) & (figure[left] * figure[right] > 0)
-    opposed = no[left] != no[right]
+    poles = negation.poles(facts["text"])
+    places = poles["text"], poles["pair"].rank("dense")
+    leaning = sparse.csr_array((poles["pole"], places), (shard.n_facts, len(poles) + 1), float)
+    no = sides["no"].to_numpy()
+    opposed = (no[left] != no[right]) ^ (paired_dots(leaning, left, leaning, right) < 0)
     allies, rivals = (
         sparse.csr_array((links.data * kept, links.coords), links.shape)
         for kept in (~opposed & ~rival_figures, opposed)

@@ -65,10 +65,13 @@ def corroborate(
     roles = {role: role for role in claims.columns}
     outcome = fuse(claims, method, **{"type": "label", **roles, **options}).outcome
 
-    supported = _with_confidence(passages, outcome)
+    def as_given(table: pl.DataFrame) -> pl.DataFrame:
+        return table.with_columns(row=texts["input_row"].gather(table["row"]))
+
+    supported = _with_confidence(as_given(passages), outcome)
     tables = {**outcome.tables, "passages": supported}
     if scored is not None:
-        tables["texts"] = _ranked(scored, supported, kind)
+        tables["texts"] = _ranked(as_given(scored), supported, kind)
     left_out = {
         "a blank source, text or object": len(table.frame) - len(texts),
         "no answer, or unread" if stop_early else "no claim found": len(texts)

@@ -10,12 +10,13 @@ import polars as pl
 from scipy import sparse
 
 from veracity.text import entities, tokens
+from veracity.text.agreement import agreeing_amounts, agreeing_names
 from veracity.text.clustering import COPY_SIMILARITY, STORY_SIMILARITY
 from veracity.text.corroboration.statements import Matching, cut, with_wording
 from veracity.text.lexicon import STOP_WORDS
 from veracity.text.merging import merge
 from veracity.text.neighbours import paired_dots
-from veracity.text.quantities import agreeing, quantities
+from veracity.text.quantities import quantities
 from veracity.text.vectors import kept_apart, unit_rows
 
 GIVEN_QUALITIES = ("popularity", "authority", "availability")
@@ -66,9 +67,11 @@ def evidence_passages(articles: pl.DataFrame, vectors: sparse.csr_array) -> pl.D
     text = sentences["passage"]
     amounts = quantities(text)
     item = sentences["story"].gather(amounts["text"]) + amounts["dimension"]
-    standing = agreeing(amounts.with_columns(item=item, weight=1.0))
+    standing = agreeing_amounts(amounts.with_columns(item=item, weight=1.0))
     amounts = amounts.select("text", "spelling", key=pl.col("dimension") + standing.cast(pl.String))
-    found = pl.concat([entities.names(text), amounts, _keywords(sentences)])
+    names = entities.names(text)
+    keys = agreeing_names(names.with_columns(item=sentences["story"].gather(names["text"])))
+    found = pl.concat([names.with_columns(key=keys), amounts, _keywords(sentences)])
     found = sentences[found["text"]].hstack(found.drop("text"))
     found = with_wording(found, "value", "story", "key", of="spelling")
     once = found.unique(["row", "value"], keep="first", maintain_order=True)

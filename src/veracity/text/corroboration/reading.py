@@ -1,6 +1,7 @@
 """Read texts with the columns that their kind uses."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -8,8 +9,9 @@ import polars as pl
 from veracity.errors import InputError, OptionError
 from veracity.read import USUAL_NAMES, Table, read_columns
 from veracity.text import tokens
-from veracity.text.columns import as_moments, as_numbers
+from veracity.text.columns import as_moments
 from veracity.text.corroboration import news
+from veracity.values import parse_numbers
 
 KINDS = ("reports", "answers", "community", "news")
 
@@ -40,20 +42,24 @@ def read_texts(data: Any, question: str | None) -> Table:
 
 
 def usable(table: Table, kind: str) -> pl.DataFrame:
-    """The typed columns that this kind uses, in the rows that have all they need."""
+    """The typed columns that this kind uses, in the rows that have all they need.
+
+    They are sorted, so that their order in the input changes nothing. `row` numbers them so, and
+    `input_row` says where each stood.
+    """
     if kind not in KINDS:
         raise OptionError(f"the kind of texts is one of {', '.join(KINDS)}, not {kind!r}.")
     columns = [name for name in _COLUMNS_OF[kind] if name in table.frame.columns]
     if kind in ("answers", "community") and "object" not in columns:
         raise InputError(f"{table.origin} has no question column. Add one, or give --question.")
-    texts = table.frame.select("source", "text", *columns).with_row_index("row", 1)
+    texts = table.frame.select("source", "text", *columns).with_row_index("input_row", 1)
     texts = texts.drop_nulls(
         [name for name in ("source", "text", "object") if name in texts.columns]
     )
     if texts.is_empty():
         raise InputError(f"{table.origin} has no row with both a source and a text.")
     for name in set(columns) & {"time", "rank", *news.GIVEN_QUALITIES}:
-        read = as_moments if name == "time" else as_numbers
+        read = as_moments if name == "time" else partial(parse_numbers, counts=True)
         texts = texts.with_columns(read(texts[name], table.origin))
     if "title" in columns:
         texts = texts.with_columns(
@@ -61,4 +67,5 @@ def usable(table: Table, kind: str) -> pl.DataFrame:
         )
     source = pl.col("source")
     is_link = source.str.contains(f"^{tokens.URL}$")
-    return texts.with_columns(source=pl.when(is_link).then(tokens.site(source)).otherwise(source))
+    texts = texts.with_columns(source=pl.when(is_link).then(tokens.site(source)).otherwise(source))
+    return texts.sort("source", *columns, "text", "input_row").with_row_index("row")

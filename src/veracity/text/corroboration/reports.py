@@ -14,24 +14,32 @@ from veracity.text.corroboration.statements import (
     with_wording,
 )
 
+_ASKS = r"^(?:[^.!:;。]*[?？][?!？\s]*)$"  # A question reports nothing.
 _QUOTED = r"(?i)(?:^|\s)(?:RT|MT)\s+@([\w-]+):?\s*"
 
 
 def report_passages(texts: pl.DataFrame, matching: Matching) -> pl.DataFrame:
     """An item for each thing reported. Its facts are the report, its denial and rival figures."""
-    facts = sort_into_facts(short_passages(_credit_reposts(texts)), matching)
-    # A report with no figure takes no side among rival figures, so it is an item of its own.
-    contested = pl.col("figure").is_not_null().any().over("topic")
-    facts = facts.with_columns(aside=contested & pl.col("figure").is_null() & ~pl.col("denies"))
+    passages = short_passages(_credit_reposts(texts))
+    facts = sort_into_facts(passages.filter(~pl.col("passage").str.contains(_ASKS)), matching)
+    # A report with no figure takes no side among rival figures, so it is an item of its own. A
+    # denial has none either, and goes against the figures that are most discussed.
+    aspect = pl.col("aspect")
+    aspects = facts.drop_nulls("aspect").group_by("topic", "aspect").len().sort("len", "aspect")
+    usual = aspects.unique("topic", keep="last").select("topic", usual="aspect")
+    facts = facts.join(usual, on="topic", how="left", maintain_order="left")
+    facts = facts.with_columns(
+        aspect.fill_null(pl.when(pl.col("negated") | pl.col("denies")).then("usual")).fill_null("")
+    )
     facts = with_wording(facts, "value", "topic", "denies", "figure")
     titles = (
-        facts.group_by("topic", "aside", "denies", "value")
-        .agg(givers=pl.col("source").n_unique())
-        .sort("denies", "givers", "value", descending=[False, True, False])
-        .unique(["topic", "aside"], keep="first")
-        .select("topic", "aside", object="value")
+        facts.group_by("topic", "aspect", "value")
+        .agg(pl.col("negated").all(), givers=pl.col("source").n_unique())
+        .sort("negated", "givers", "value", descending=[False, True, False])
+        .unique(["topic", "aspect"], keep="first")
+        .select("topic", "aspect", object="value")
     )
-    facts = facts.join(titles, on=["topic", "aside"], maintain_order="left")
+    facts = facts.join(titles, on=["topic", "aspect"], maintain_order="left")
     return _weigh(with_copies(facts, facts["passage"]))
 
 
