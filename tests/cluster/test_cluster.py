@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import dask.dataframe as dd
 import polars as pl
 import pytest
+from distributed import Client, LocalCluster
 from polars.testing import assert_frame_equal
 
 import veracity
 from tests import worlds
 from veracity.algorithms.crowd.dawid_skene import DawidSkene
 from veracity.algorithms.registry import registered
-from veracity.cluster import placement, slices
+from veracity.cluster import placement, slices, workers
 from veracity.cluster.machine import Machine
 from veracity.read import Layout
 
@@ -89,8 +90,19 @@ def test_frames(client):
     claims = worlds.labels(n_objects=200).claims
     expected = veracity.fuse(claims, "vote")
     in_dask = dd.from_pandas(claims.to_pandas(), npartitions=3)
+    in_dask = dd.concat([in_dask, in_dask[in_dask["object"] == "none, so empty partitions"]])
     for frame, scheduler in ((claims, client), (in_dask, client), (in_dask, None)):
         assert_same(veracity.fuse(frame, "vote", scheduler=scheduler), expected)
+
+
+@pytest.mark.parametrize("title", ["", "Export of labels\n\n"])
+def test_files_with_no_rows_or_a_title_are_read_as_they_are_locally(client, tmp_path, title):
+    claims = worlds.labels().claims
+    paths = [tmp_path / name for name in ("a.csv", "b.csv", "c.csv")]
+    texts = title + claims[:900].write_csv(), claims.clear().write_csv(), claims[900:].write_csv()
+    for path, text in zip(paths, texts, strict=True):
+        path.write_text(text)
+    assert_same(veracity.fuse(paths, "vote", scheduler=client), veracity.fuse(claims, "vote"))
 
 
 def test_a_wide_file_is_read_whole(client, tmp_path):
@@ -125,6 +137,25 @@ def test_a_killed_worker_changes_no_answer(client, tmp_path):
     assert_same(result, veracity.fuse(path, "dawid-skene", max_iter=5))
 
 
+def test_a_cluster_that_loses_all_its_workers_is_a_clear_error(monkeypatch):
+    monkeypatch.setattr(workers, "_WORKER_SECONDS", 0.05)
+    monkeypatch.setattr(workers, "_LOST_WORKER_SECONDS", 0.05)
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=0, **options) as empty,
+        Client(empty, set_as_default=False) as idle,
+        pytest.raises(veracity.ClusterError, match="no running worker"),
+    ):
+        workers.Workers(idle).pool([1]).collect(str)
+
+
+def test_workers_with_another_polars_are_refused(client, monkeypatch):
+    here = os.getpid()
+    monkeypatch.setattr(workers, "version", lambda name: name == "polars" and os.getpid() == here)
+    with pytest.raises(veracity.ClusterError, match="does not have polars"):
+        veracity.fuse(worlds.from_rows("a"), scheduler=client)
+
+
 def test_an_unreachable_scheduler_is_a_clear_error(cli, tmp_path):
     path = saved(worlds.from_rows("a"), tmp_path / "claims.csv")
     with socket.socket() as unheard:
@@ -156,6 +187,12 @@ def test_input_larger_than_memory_spills_and_cleans_up(tmp_path, monkeypatch):
     assert_same(result, expected, ["values", "sources", "claims"])
     del result
     assert not any(spill.iterdir())
+
+
+def test_a_stray_quote_does_not_make_the_rest_of_a_file_one_slice(tmp_path):
+    path = tmp_path / "claims.csv"
+    path.write_text('source,object,value\ns,disk,5" wide\n' + "s,o,v\n" * 10_000)
+    assert max(piece.size for piece in slices.cut(str(path))) < 2.1 * slices.SLICE_BYTES
 
 
 def test_parts_hold_whole_objects_in_order(tmp_path):

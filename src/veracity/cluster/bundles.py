@@ -76,8 +76,8 @@ class BundledPool(Pool[T]):
     def exchange(
         self, size: int, deal: Callable[..., list[U]], *arguments: Any
     ) -> "BundledPool[list[U]]":
-        """Each bundle's one piece deals `size` shares. New piece i lists all the i-th shares."""
-        dealt = self.expand(deal, *arguments).bundles
+        """Each piece deals `size` shares. New piece i lists all the i-th shares."""
+        dealt = self._each(partial(_by_share, size), deal, arguments).bundles
         shares = [self.site.scatter(dealt.pop(0), size) for _ in range(len(dealt))]
         return BundledPool(self.site, self.site.run(_gather, list(zip(*shares, strict=True))))
 
@@ -120,5 +120,10 @@ def _count(bundle: list[Any]) -> list[int]:
     return [len(bundle)]
 
 
-def _gather(*shares: list[U]) -> list[list[U]]:
-    return [list(chain(*shares))]
+def _by_share(size: int, hands: Iterator[list[U]]) -> list[list[U]]:
+    dealt = list(hands)
+    return [[hand[at] for hand in dealt] for at in range(size)]
+
+
+def _gather(*shares: list[list[U]]) -> list[list[U]]:
+    return [[share for (own,) in shares for share in own]]

@@ -1,7 +1,7 @@
 """Decide where the claims will live, and read them there."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from veracity.errors import InputError
 from veracity.extras import require
 from veracity.progress import announce
 from veracity.read import Layout, Reading, read_claims
-from veracity.read.inputs import joint_origin
+from veracity.read.inputs import joint_origin, read_table
 
 ONE_TABLE_ROWS = 20_000_000
 # Three times the peak, so that a run leaves most of the machine's memory to others.
@@ -80,10 +80,12 @@ def _load_files(paths: list[str], layout: Layout, site: Site) -> BundledPool[Loa
     """In slices if each row is a claim by itself. Any other layout is read whole, by one worker."""
     if not (layout.wide or layout.key or layout.query):
         cut = [piece for path in paths for piece in slices.cut(path)]
-        if len(cut) > 1 or slices.is_remote(paths[0]):
-            (columns,) = site.pool([cut[-1]]).collect(_probe, layout)
-            if columns or slices.is_remote(paths[0]):
-                return site.pool(cut).map(_load_slice, layout, columns)
+        if len(cut) > 1 or (cut and slices.is_remote(paths[0])):
+            # One slice for each first line, and the last, which fails if that line is no header.
+            unlike = {piece.header: piece for piece in cut if isinstance(piece, slices.TextLines)}
+            probed = site.pool(list(unlike.values()) or cut[-1:]).collect(_probe, layout)
+            if all(probed) or slices.is_remote(paths[0]):
+                return site.pool(cut).expand(_load_slice, layout, probed[0])
     return site.pool([paths]).map(lambda paths: load(read_claims(paths, layout)))
 
 
@@ -96,14 +98,19 @@ def _probe(piece: slices.Slice, layout: Layout) -> dict[str, str] | None:
     return reading.columns if reading.rowwise else None
 
 
-def _load_slice(piece: slices.Slice, layout: Layout, columns: dict[str, str] | None) -> Loaded:
+def _load_slice(
+    piece: slices.Slice, layout: Layout, columns: dict[str, str] | None
+) -> list[Loaded]:
     try:
         reading = read_claims(piece(), layout)
     except InputError as error:
+        with suppress(InputError):
+            if read_table(piece(), layout).frame.is_empty():
+                return []
         raise InputError(f"in {piece}: {error}") from error
     if not reading.rowwise or reading.columns.keys() != (columns or {}).keys():
         raise InputError(
             f"{piece} is not laid out like the rest. Input this large needs one row a claim, "
             "and the same columns in every file."
         )
-    return load(reading)
+    return [load(reading)]

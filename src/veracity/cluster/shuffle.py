@@ -12,6 +12,7 @@ import polars as pl
 from veracity.claims.part import Part, encode_part
 from veracity.claims.pool import Pool
 from veracity.cluster.bundles import BundledPool
+from veracity.errors import InputError
 from veracity.progress import announce
 from veracity.read import Reading, as_text
 from veracity.read.cells import spell
@@ -45,6 +46,8 @@ def shuffle(
     slices: BundledPool[Loaded], origin: str, dates: str | None
 ) -> tuple[Pool[Part], Reading]:
     accounts = slices.collect(lambda loaded: replace(loaded, packed=b""))
+    if not accounts:
+        raise InputError(f"{origin} has no rows. Give a table with claims in it.")
     reading = _joined([account.reading for account in accounts], origin)
     n_parts = -(-sum(account.n_rows for account in accounts) // PART_ROWS)
     sample = pl.concat(account.objects for account in accounts).sort()

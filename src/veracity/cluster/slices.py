@@ -106,7 +106,9 @@ def _cut_text(path: str) -> Iterator[Slice]:
         start = file.tell()
         while text := file.read(SLICE_BYTES) + file.readline():
             quotes = text.count(b'"')
-            while quotes % 2 and (line := file.readline()):
+            # One that stays open for long is no quoted cell, but a mark such as that in 5".
+            limit = file.tell() + SLICE_BYTES
+            while quotes % 2 and file.tell() < limit and (line := file.readline()):
                 quotes += line.count(b'"')
             yield TextLines(path, header, start, file.tell() - start)
             start = file.tell()

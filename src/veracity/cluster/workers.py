@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
@@ -16,7 +17,9 @@ import numpy as np
 import polars as pl
 from dask.sizeof import sizeof
 from distributed import Client, KilledWorker, LocalCluster
+from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError
+from distributed.utils import silence_logging_cmgr
 
 from veracity.claims.pool import become_worker
 from veracity.cluster import heap
@@ -26,8 +29,11 @@ from veracity.progress import announce
 
 _CONNECT_SECONDS = 4
 _WORKER_SECONDS = 30
+_LOST_WORKER_SECONDS = 300  # longer, as the work so far is at stake
 _FETCHED_TOGETHER = 8
 _LARGE_BYTES = 2**23
+
+_one_local_cluster = threading.Lock()  # each takes every core, and swaps the main module
 
 
 @contextmanager
@@ -40,22 +46,26 @@ def connect(scheduler: Any) -> Iterator["Workers"]:
         )
         client = scheduler
         if not isinstance(client, Client):
+            stack.enter_context(silence_logging_cmgr(logging.CRITICAL))  # errors are raised too
             address = _start_cluster(stack) if scheduler == "local" else scheduler
             client = stack.enter_context(_dial(address))
         try:
-            _check_workers(client)
+            announce("waiting for workers")
+            _await_workers(client, _WORKER_SECONDS)
+            _check_versions(client)
             yield Workers(client)
         except KilledWorker as error:
             raise ClusterError(
                 "workers keep dying on one task, most likely for lack of memory. "
                 "Give each 3 GB for every thread."
             ) from error
-        except (CancelledError, CommClosedError) as error:
-            raise ClusterError(f"the scheduler was lost ({error}). Start it again.") from error
+        except (CancelledError, ClosedClientError, CommClosedError) as error:
+            raise ClusterError("the scheduler was lost. Start it, and run again.") from error
 
 
 def _start_cluster(stack: ExitStack) -> Any:
     announce("starting workers")
+    stack.enter_context(_one_local_cluster)
     # New processes would otherwise run the caller's script again.
     main = sys.modules["__main__"]
     sys.modules["__main__"] = ModuleType("__main__")
@@ -66,6 +76,8 @@ def _start_cluster(stack: ExitStack) -> Any:
         scheduler_kwargs={"dashboard": False},
         threads_per_worker=1,
         silence_logs=logging.CRITICAL,
+        # Ctrl-C reaches the workers too, but it is for the client to stop them.
+        preload=["import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"],
     )
     return stack.enter_context(cluster)
 
@@ -80,19 +92,25 @@ def _dial(address: Any) -> Client:
         ) from error
 
 
-def _check_workers(client: Client) -> None:
-    announce("waiting for workers")
+def _await_workers(client: Client, seconds: float) -> None:
     try:
-        client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        client.wait_for_workers(1, timeout=seconds)
     except TimeoutError as error:
         raise ClusterError(
-            "the scheduler has no workers. Start some: dask worker ADDRESS"
+            f"the scheduler has had no running worker for {seconds:g} seconds. "
+            "Start some (dask worker ADDRESS), or give them more memory."
         ) from error
-    ours = version("veracity")
-    if any(
-        theirs != ours for theirs in client.run(version, "veracity", on_error="return").values()
-    ):
-        raise ClusterError(f"a worker does not have veracity {ours}. Install it on every worker.")
+
+
+def _check_versions(client: Client) -> None:
+    """Polars keeps neither its hashes nor its pickles the same from one version to the next."""
+    for package in ("veracity", "polars"):
+        ours = version(package)
+        theirs = client.run(version, package, on_error="return").values()
+        if any(each != ours for each in theirs):
+            raise ClusterError(
+                f"a worker does not have {package} {ours}. Install that on every worker."
+            )
 
 
 class Workers(Site):
@@ -117,8 +135,19 @@ class Workers(Site):
 
     def fetch(self, bundles: Sequence[Handle]) -> Iterator[list[Any]]:
         for start in range(0, len(bundles), _FETCHED_TOGETHER):
-            for bundle in self.client.gather(list(bundles[start : start + _FETCHED_TOGETHER])):
+            some = list(bundles[start : start + _FETCHED_TOGETHER])
+            for bundle in some:
+                self._wait_for(bundle)
+            for bundle in self.client.gather(some):
                 yield bundle.pieces
+
+    def _wait_for(self, bundle: Handle) -> None:
+        """Left to itself, Dask waits for ever on a cluster that has lost all its workers."""
+        while not bundle.done():
+            try:
+                bundle.exception(timeout=_WORKER_SECONDS)
+            except TimeoutError:
+                _await_workers(self.client, _LOST_WORKER_SECONDS)
 
     def scatter(self, bundle: Handle, size: int) -> list[Handle]:
         return self.client.map(_pick, [bundle] * size, range(size), pure=False)
