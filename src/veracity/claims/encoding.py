@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from veracity.claims.arrays import Codes, Hashes, take
+from veracity.claims.arrays import Codes, Hashes, run_numbers, take
 from veracity.claims.sorting import arg_sort
 from veracity.compiled import inlined, kernel
 from veracity.read import as_text
@@ -39,6 +39,16 @@ def distinct(cells: pl.Series) -> Coded:
     return _sorted(*first_seen(cells))
 
 
+def ranked(cells: pl.Series) -> Coded:
+    """As `distinct`, by sorting alone, which is quicker where few cells repeat."""
+    order = arg_sort(cells)
+    names = cells.gather(order)
+    new = names.ne_missing(names.shift())
+    rank = np.full(len(cells), -1, np.int32)
+    rank[order] = run_numbers(new.to_numpy())
+    return Coded(rank, names.filter(new))
+
+
 def first_seen(cells: pl.Series) -> tuple[Codes, pl.Series]:
     """Codes in order of first appearance, and the cell that each stands for."""
     codes, first = _number(_hash(cells))
@@ -70,12 +80,8 @@ def _decodes_to(cells: pl.Series, codes: Codes, seen: pl.Series) -> bool:
 
 
 def _sorted(codes: Codes, seen: pl.Series) -> Coded:
-    order = arg_sort(seen)
-    names = seen.gather(order)
-    new = names.ne_missing(names.shift())
-    rank = np.full(len(seen), -1, np.int32)
-    rank[order] = new.cum_sum().to_numpy() - 1
-    return Coded(take(rank, codes), names.filter(new))
+    rank, names = ranked(seen)
+    return Coded(take(rank, codes), names)
 
 
 @kernel

@@ -116,21 +116,3 @@ def distribute(column: Array, bucket: Codes, starts: Array) -> Array:
             out[free[bucket[row]]] = column[row]
             free[bucket[row]] += 1
     return out
-
-
-@kernel
-def add_sorted(keys: Array, rows: Array, more_keys: Array, more_rows: Array) -> tuple[Array, Array]:
-    """Merge two tables whose keys are sorted and distinct, adding the rows of a shared key."""
-    out_keys = np.empty(len(keys) + len(more_keys), np.int64)
-    out = np.empty((len(out_keys), rows.shape[1]))
-    one = other = size = 0
-    while one < len(keys) or other < len(more_keys):
-        from_one = other == len(more_keys) or (one < len(keys) and keys[one] <= more_keys[other])
-        from_other = not from_one or (other < len(more_keys) and keys[one] == more_keys[other])
-        out_keys[size] = keys[one] if from_one else more_keys[other]
-        for k in range(rows.shape[1]):
-            out[size, k] = (rows[one, k] if from_one else 0.0) + (
-                more_rows[other, k] if from_other else 0.0
-            )
-        one, other, size = one + from_one, other + from_other, size + 1
-    return out_keys[:size], out[:size]

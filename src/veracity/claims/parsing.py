@@ -10,7 +10,7 @@ import polars as pl
 
 from veracity.claims.arrays import Array, Codes, compact, order_by, starts_of, take
 from veracity.claims.assemble import GOLD, Block
-from veracity.claims.encoding import distinct, places
+from veracity.claims.encoding import places, ranked
 from veracity.claims.part import Part
 from veracity.claims.pool import Pool, in_parallel
 from veracity.read import as_text
@@ -92,7 +92,7 @@ def _number_values(table: pl.DataFrame) -> tuple[pl.DataFrame, Codes, Codes]:
     if f"other_{identity}" in table.columns:
         others = table.select(pl.col(f"other_{name}").alias(name) for name in names)
         readings = pl.concat([readings, others])
-    codes, seen = distinct(readings[identity])
+    codes, seen = ranked(readings[identity])
     if identity == "number":
         values = seen.to_frame().select(pl.lit(None, pl.String).alias("key"), "number")
     else:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from veracity.claims.arrays import Array, compact
-from veracity.claims.kernels import accumulate_into, add_sorted
+from veracity.claims.kernels import accumulate_into
 
 FAN_IN = 8
 
@@ -106,15 +106,12 @@ def unwrap(total: Any) -> Any:
 
 
 def _add_keyed(parts: Sequence[Keyed]) -> Keyed:
-    if len(parts) == 1:
-        return parts[0]
-    half, row, arrays = len(parts) // 2, parts[0].values.shape[1:], []
-    for part in (_add_keyed(parts[:half]), _add_keyed(parts[half:])):
-        values = part.values.reshape(len(part.keys), prod(row))
-        arrays.append(np.require(part.keys, np.int64, ["C", "W"]))
-        arrays.append(np.require(values, np.float64, ["C", "W"]))
-    keys, values = add_sorted(*arrays)
-    return Keyed(keys, values.reshape(len(keys), *row))
+    keys, place = compact(np.concatenate([part.keys for part in parts]))
+    values = np.zeros((len(keys), *parts[0].values.shape[1:]))
+    ends = np.cumsum([len(part.keys) for part in parts])
+    for part, own in zip(parts, np.split(place, ends[:-1]), strict=True):
+        _add_at(values, own, part.values)
+    return Keyed(keys, values)
 
 
 def _spread_out(parts: Sequence[Rows]) -> Array:

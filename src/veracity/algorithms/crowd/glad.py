@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from veracity.algorithms.crowd.labelling import Labelling
+from veracity.algorithms.crowd.labelling import Labelling, log_wrong_labels
 from veracity.algorithms.maths import sigmoid
 from veracity.algorithms.registry import register
 from veracity.claims.arrays import take
@@ -43,7 +43,7 @@ class GLAD(Labelling):
 
     def push(self, shard: Shard, state: State) -> PerClaim:
         skill = shard.by_source.of_claims(state.trust) * _ease(shard)
-        return skill + take(state.log_wrong_labels[shard.attribute], shard.claim_item)
+        return skill + take(log_wrong_labels(shard), shard.fact)
 
     def advance(self, shard: Shard, state: State) -> Shard:
         belief = take(self.believe(shard, state), shard.fact)

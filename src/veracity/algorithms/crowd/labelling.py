@@ -11,7 +11,18 @@ from veracity.algorithms.maths import TINY
 from veracity.claims.arrays import order_by, take
 from veracity.claims.kernels import TIE
 from veracity.claims.reshape import add_facts
-from veracity.engine import Claims, Iterative, PerClaim, PerFact, PerItem, Shard, State, Verdict
+from veracity.claims.shard import structural
+from veracity.engine import (
+    Claims,
+    Flags,
+    Iterative,
+    PerClaim,
+    PerFact,
+    PerItem,
+    Shard,
+    State,
+    Verdict,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +46,6 @@ class Labelling(Iterative):
             labels=labels,
             prior=1 / n_labels[labels.attribute],
             n_claims=census.claims_per_source,
-            log_wrong_labels=np.log(np.maximum(n_labels - 1, 1)),
             trust=np.zeros(census.n_sources),
         )
 
@@ -46,23 +56,36 @@ class Labelling(Iterative):
         return take(np.log(state.prior), shard.value) + self.evidence(shard, state)
 
     def believe(self, shard: Shard, state: State) -> PerFact:
-        return shard.pin(_posterior(shard, state, self.scores(shard, state)))
+        return shard.pin(posterior(shard, self.scores(shard, state), unclaimed_prior(shard, state)))
 
     def judge(self, shard: Shard, state: State) -> Verdict:
         shard = _with_unclaimed_winners(shard, state, self.scores(shard, state))
         scores = self.scores(shard, state)
-        return Verdict(shard, _posterior(shard, state, scores), scores, self.push(shard, state))
+        belief = posterior(shard, scores, unclaimed_prior(shard, state))
+        return Verdict(shard, belief, scores, self.push(shard, state))
+
+
+@structural
+def log_wrong_labels(shard: Shard) -> PerFact:
+    """ln(K − 1): among how many labels a source's errors are spread."""
+    logs = np.log(np.maximum(shard.schema.n_labels - 1, 1))
+    return shard.spread(take(logs, shard.attribute))
 
 
 def unclaimed_prior(shard: Shard, state: State) -> PerItem:
     """The prior chance of the labels that are no fact of the item."""
     rest = np.maximum(1 - shard.item_sum(take(state.prior, shard.value)), TINY)
-    return rest * (shard.facts_per_item < take(shard.schema.n_labels, shard.attribute))
+    return rest * _has_unclaimed(shard)
 
 
-def _posterior(shard: Shard, state: State, scores: PerFact) -> PerFact:
+@structural
+def _has_unclaimed(shard: Shard) -> Flags:
+    return shard.facts_per_item < take(shard.schema.n_labels, shard.attribute)
+
+
+def posterior(shard: Shard, scores: PerFact, unclaimed: PerItem) -> PerFact:
     with np.errstate(divide="ignore"):
-        return shard.softmax(scores, np.log(unclaimed_prior(shard, state)))
+        return shard.softmax(scores, np.log(unclaimed))
 
 
 def _with_unclaimed_winners(shard: Shard, state: State, scores: PerFact) -> Shard:
@@ -71,7 +94,7 @@ def _with_unclaimed_winners(shard: Shard, state: State, scores: PerFact) -> Shar
     rank = take(state.labels.own[np.argsort(likeliest)], shard.value)
     place = np.arange(shard.n_facts) - shard.spread(shard.item_start[:-1])
     first_gap = shard.item_sum(rank[order_by(shard.item, rank)] == place).astype(int)
-    items = np.flatnonzero(first_gap < shard.schema.n_labels[shard.attribute])
+    items = np.flatnonzero(_has_unclaimed(shard))
     value = likeliest[shard.schema.first_label[shard.attribute[items]] + first_gap[items]]
     wins = np.log(state.prior[value]) > shard.item_max(scores)[items] + TIE
     return add_facts(shard, items[wins], value[wins])[0] if wins.any() else shard

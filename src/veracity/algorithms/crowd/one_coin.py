@@ -4,7 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from veracity.algorithms.crowd.labelling import Labelling, unclaimed_prior
+from veracity.algorithms.crowd.labelling import (
+    Labelling,
+    log_wrong_labels,
+    posterior,
+    unclaimed_prior,
+)
 from veracity.algorithms.maths import logit
 from veracity.algorithms.registry import register
 from veracity.claims.arrays import take
@@ -30,17 +35,21 @@ class OneCoin(Labelling):
     tol: float = setting(1e-4, least=0)
 
     def push(self, shard: Shard, state: State) -> PerClaim:
-        spread_thin = take(state.log_wrong_labels[shard.attribute], shard.claim_item)
-        return shard.by_source.of_claims(logit(state.trust)) + spread_thin
+        odds = shard.by_source.of_claims(logit(state.trust))
+        return odds + take(log_wrong_labels(shard), shard.fact)
 
     def evidence(self, shard: Shard, state: State) -> PerFact:
-        spread_thin = shard.votes * shard.spread(take(state.log_wrong_labels, shard.attribute))
-        return shard.sum_into_facts(logit(state.trust)) + spread_thin
+        return shard.sum_into_facts(logit(state.trust)) + shard.votes * log_wrong_labels(shard)
 
     def step(self, shard: Shard, state: State) -> Stats:
-        belief = self.believe(shard, state) if state.round else shard.pin(shard.vote_share)
+        unclaimed = unclaimed_prior(shard, state)
+        belief = shard.pin(
+            posterior(shard, self.scores(shard, state), unclaimed)
+            if state.round
+            else shard.vote_share
+        )
         # An unclaimed label's belief is its prior times `rest`. Facts count what they add to that.
-        rest = divide(np.maximum(1 - shard.item_sum(belief), 0), unclaimed_prior(shard, state))
+        rest = divide(np.maximum(1 - shard.item_sum(belief), 0), unclaimed)
         added = belief - take(state.prior, shard.value) * shard.spread(rest)
         return Stats(
             right=shard.sum_by_source(belief),
