@@ -1,4 +1,4 @@
-"""What a shard adds to the record."""
+"""What the claims of a shard say for each fact, and what they add to the record."""
 
 import numpy as np
 
@@ -16,6 +16,14 @@ def score(shard: Shard, push: Array) -> PerFact:
     own = np.where(related.has_part, pushes[:, Relation.WHOLE], pushes[:, Relation.SAME])
     lent = pushes[related.claimed, related.relation] * related.degree
     return own + np.bincount(related.true, lent, shard.n_facts)
+
+
+def dissent(shard: Shard) -> PerFact:
+    """The share of the votes that are neither for a fact, nor for a part of it, nor near it."""
+    related: Relations = shard.kept["relations"]
+    share = shard.vote_share
+    lent = share[related.claimed] * related.degree * (related.relation != Relation.EXCESS)
+    return np.maximum(1 - share - np.bincount(related.true, lent, shard.n_facts), 0)
 
 
 def survey(shard: Shard, push: Array) -> Stats:

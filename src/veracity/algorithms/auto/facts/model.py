@@ -23,6 +23,9 @@ OPENING_ROUNDS = 5
 FIRST_PUSH = 2.5
 CORRELATION = 1.0  # between unlinked sources, as a multiple of the chance that errors coincide
 FREE = 2  # voices that count in full
+# The chance that trust is no guide to an item, for each unit of dissent on it: as a multiple of the
+# chance that errors coincide, and at most.
+MISJUDGED, MOST_MISJUDGED = 2.5, 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,6 +87,10 @@ class FactModel(Iterative):
         score = (score + once + each * votes) * shard.spread(damping)
         unclaimed = state.false_values[shard.attribute] - (shard.facts_per_item - 1)
         confidence = shard.softmax(score, others=np.log(np.maximum(unclaimed, 0.5)))
+        # Trust is earned on the usual items, and says less about one that sources quarrel over.
+        misjudged = np.minimum(MISJUDGED / state.false_values, MOST_MISJUDGED)[shard.attribute]
+        doubt = shard.spread(misjudged * counts.dissent(shard)[shard.argmax(score)])
+        confidence += doubt * (1 / shard.spread(shard.facts_per_item) - confidence)
 
         same, whole = shard.by_source_attribute.of_claims(state.push[..., EXACT]).T
         push = np.where(take(shard.kept["relations"].has_part, shard.fact), whole, same)
