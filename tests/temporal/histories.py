@@ -98,6 +98,27 @@ def drifting_sensors(n_objects=30, n_steps=60, seed=0):
     return pl.DataFrame(columns), truth[-1]
 
 
+def seldom(share, **recipe):
+    """A history of which only a `share` of the claims was ever made."""
+    planted = history(lags=(0, 0, 0, 1, 2, 0), error=0.08, n_copiers=0, n_objects=500, **recipe)
+    claims = planted.claims.sample(fraction=share, seed=0)
+    heard = claims["object"].unique().sort().to_numpy() - 10**6
+    return History(claims, planted.truth[:, heard], set())
+
+
+def wandering(share=1.0, pace=0.5, n_objects=40, n_steps=200, seed=0):
+    """Six sensors on random walks; one reads high, and the best falls silent after 60% of the time.
+    Returns a `share` of the claims, and the last truths."""
+    rng = np.random.default_rng(seed)
+    truth = rng.normal(20, 5, n_objects) + rng.normal(0, pace, (n_steps, n_objects)).cumsum(axis=0)
+    time, item, source = np.indices((n_steps, n_objects, 6)).reshape(3, -1)
+    value = rng.normal(truth[time, item] + 2 * (source == 3), np.geomspace(0.2, 1.5, 6)[source])
+    value += (rng.random(len(time)) < 0.02) * rng.normal(0, 30, len(time))
+    made = (rng.random(len(time)) < share) & ((source > 0) | (time < 0.6 * n_steps))
+    columns = {"source": source, "object": item, "value": value, "time": time}
+    return pl.DataFrame(columns).filter(made), truth[-1]
+
+
 def attacked_groups(attack, share, n_groups=50, n_lists=20, seed=0):
     """Honest members list 90% of their group. Attackers, who hold `share` of the lists, all add
     themselves or all delete the same five members. Returns the claims and the true members."""

@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 import veracity
 from tests import worlds
-from tests.temporal.histories import history, spell
+from tests.temporal.histories import history, seldom, spell
 from veracity.algorithms.temporal.chain import Rates, infer
 from veracity.algorithms.temporal.clock import Clock
 from veracity.algorithms.temporal.grid import NOTHING, Grid
@@ -40,6 +40,30 @@ def test_life_spans_and_originals(method, span):
     assert set(result.dependence.filter(kind="direct")["other"]) == {"s6"}
     spans = result.table("history").fill_null(20).filter(pl.col("start") <= 10, pl.col("end") > 10)
     assert np.mean(spans["value"].to_numpy() == spell(planted.truth[10])) > 0.95
+
+
+@pytest.mark.parametrize(("n_values", "change"), [(2, 0.05), (5, 0.1), (10**6, 0.05)])
+def test_confidence_falls_as_the_claims_age(n_values, change):
+    planted = seldom(0.04, n_values=n_values, change=change)
+    result = fuse(planted.claims)
+    assert planted.errors(result) < planted.errors(fuse(planted.claims, "vote"))
+    assert result.values["confidence"].mean() == pytest.approx(1 - planted.errors(result), abs=0.1)
+
+
+def test_an_item_that_left_the_feed_keeps_its_confidence():
+    planted = history(n_objects=100, n_steps=40, lags=(0, 0, 1, 2), n_copiers=0, change=0.2)
+    values = fuse(planted.claims.filter((pl.col("object") % 2 == 0) | (pl.col("time") < 15))).values
+    assert values.sort("object")["confidence"].gather_every(2, 1).mean() > 0.9
+
+
+def test_a_source_that_is_early_on_one_attribute_does_not_make_the_others_late():
+    parts = []
+    for seed, lead in enumerate((1, 0, 0)):
+        planted = history(lags=[0] * 6, n_copiers=0, n_values=10**6, change=0.9, seed=seed)
+        time = pl.col("time") - lead * (pl.col("source") == "s0")
+        parts.append(planted.claims.with_columns(time, attribute=pl.lit(f"a{seed}")))
+    values = fuse(pl.concat(parts).filter(pl.col("time").is_between(0, 18))).values
+    assert values.filter(attribute="a2")["confidence"].mean() > 0.95
 
 
 def test_a_stale_source_is_told_from_a_wrong_one():

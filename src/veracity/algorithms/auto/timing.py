@@ -7,15 +7,14 @@ import numpy as np
 import polars as pl
 
 from veracity.algorithms.dependence import Dependence
-from veracity.algorithms.temporal.clock import past
-from veracity.claims.arrays import changes, compact, order_by, run_numbers, starts_of
-from veracity.engine import Array, Claims, Fit, Flags, Shard, Stats, divide
+from veracity.algorithms.temporal.clock import in_time_order, past
+from veracity.algorithms.temporal.drift import drifting, sample_pairs
+from veracity.claims.arrays import changes, compact, order_by
+from veracity.engine import Array, Claims, Fit, Flags, PerItem, Shard, Stats, divide
 from veracity.values import ValueType
 
 FEWEST_MOVES, MANY_MOVES = 20, 0.5  # changes of mind: in all, and for each standing claim
-FEWEST_ECHOES, MANY_ECHOES = 2, 0.02  # new values that several took up: in all, and for each item
-CLEAR, NOTABLE = 3.0, 0.2  # the contrast: in standard errors, and as a share of disagreement
-MIXED = 0.5  # the overlap between the sources of early claims and those of late ones
+FEWEST_ECHOES, MANY_ECHOES = 2, 0.05  # new values that several took up: in all, and a stirred item
 REPEATED = 0.5  # the share of claims on one number from which measures are quoted, not measured
 FEWEST_CHANGED = 0.01  # of the items
 
@@ -50,70 +49,47 @@ def _with_links(fit: Fit, declared: pl.DataFrame) -> Fit:
 
 
 def _may_change(claims: Claims) -> Flags:
-    """Where sources change their minds often or in turn, or early claims differ from late ones."""
-    census = claims.census
+    """Where sources change their minds often or in turn, or claims differ the more with time."""
+    census, schema = claims.census, claims.census.schema
     if not claims.total(_is_timed):
-        return np.zeros(census.schema.n_attributes, np.bool_)
+        return np.zeros(schema.n_attributes, np.bool_)
     total = claims.total(_survey)
     restless = total.moves >= np.maximum(FEWEST_MOVES, MANY_MOVES * census.claims_per_attribute)
-    echoed = total.echoes >= np.maximum(FEWEST_ECHOES, MANY_ECHOES * total.items)
-    drifting = total.contrast > np.maximum(CLEAR * np.sqrt(total.squares), NOTABLE * total.discord)
-    # Where each source has an hour of its own, the contrast may be between sources, not times.
-    drifting &= divide(total.turns, total.turns.sum(axis=0)).min(axis=1).sum() >= MIXED
-    measured = census.schema.of_type(ValueType.MEASURE) & (total.accord <= REPEATED * total.items)
-    return (restless | echoed | drifting) & ~measured & ~census.schema.of_type(ValueType.SET)
+    echoed = total.echoes >= np.maximum(FEWEST_ECHOES, MANY_ECHOES * total.stirred)
+    quoted = total.accord > REPEATED * census.items_per_attribute
+    suited = (quoted | ~schema.of_type(ValueType.MEASURE)) & ~schema.of_type(ValueType.SET)
+    moving = restless | echoed
+    if (suited & ~moving).any():
+        # Slips that were put right later differ from the later claims too, so they are left out.
+        moving |= drifting(sample_pairs(claims.map(_without_history)), schema.n_attributes)
+    return moving & suited
 
 
 def _is_timed(shard: Shard) -> int:
     return int(shard.history is not None)
 
 
+def _without_history(shard: Shard) -> Shard:
+    return replace(shard, history=None, cache={})
+
+
 def _survey(shard: Shard) -> Stats:
-    """Split each item's new claims at their median time, and see if the halves agree less with
-    each other than within themselves. Only pairs of different sources count."""
-    history, time = past(shard)
-    moment = np.unique(time, return_inverse=True)[1]
-    order = order_by(history.claim_item, history.source, moment)
-    new_voice = changes(history.claim_item[order], history.source[order])
-    move = ~new_voice & changes(history.fact[order]) & changes(moment[order])
-    news = new_voice | move
-    voice, order = run_numbers(new_voice)[news], order[news]
-    item, fact, moment = history.claim_item[order], history.fact[order], moment[order]
+    (history, time), order = past(shard), in_time_order(shard)
+    order = order[order_by(history.claim_item[order], history.source[order])]
+    item, source, fact = history.claim_item[order], history.source[order], history.fact[order]
+    first = changes(item, source)
+    move = ~first & changes(fact) & changes(time[order])
+    stances = compact(fact[move] * np.int64(shard.schema.n_sources) + source[move])[0]
+    takers = np.bincount(stances // shard.schema.n_sources, minlength=history.n_facts)
+    unheard = np.bincount(fact, first, history.n_facts) == 0
+    givers, moves = shard.claims_per_fact, np.bincount(item, move, history.n_items)
 
-    start = starts_of(item, history.n_items)
-    in_order = moment[order_by(item, moment)]
-    median, last = in_order[(start[:-1] + start[1:] - 1) // 2], in_order[start[1:] - 1]
-    late = moment > np.minimum(median, last - 1)[item]
-
-    def pairs(group: Array) -> Array:
-        """By item: the pairs in one group that are both early, both late, and one of each."""
-        owner = np.zeros(group.max(initial=-1) + 1, np.int64)
-        owner[group] = item
-        a, b = np.bincount(group, ~late), np.bincount(group, late)
-        return np.array([np.bincount(owner, n, history.n_items) for n in (a * a, b * b, a * b)])
-
-    met = pairs(item) - pairs(voice)
-    stances, stance = compact(voice * np.int64(history.n_facts) + fact)
-    agreed = pairs(fact) - pairs(stance)
-    early, later, across = divide(agreed, met)
-    tested = (met > 0).all(axis=0)
-    contrast = ((early + later) / 2 - across) * tested
-    takers = np.bincount(stances % max(history.n_facts, 1), minlength=history.n_facts)
-    unheard = np.bincount(fact, ~move[news], history.n_facts) == 0
-    givers = shard.claims_per_fact
-
-    def by_attribute(values: Array) -> Array:
+    def by_attribute(values: PerItem) -> Array:
         return np.bincount(history.attribute, values, shard.schema.n_attributes)
 
     return Stats(
-        moves=by_attribute(np.bincount(item, move[news], history.n_items)),
+        moves=by_attribute(moves),
+        stirred=by_attribute((moves > 0) & (shard.claims_per_item > 1)),
         echoes=by_attribute(history.item_sum(unheard & (takers > 1))),
-        turns=np.bincount(
-            2 * history.source[order] + late, None, 2 * shard.schema.n_sources
-        ).reshape(-1, 2),
-        contrast=by_attribute(contrast),
-        squares=by_attribute(contrast**2),
-        discord=by_attribute((1 - across) * tested),
         accord=by_attribute(divide(shard.item_max(givers) - 1, shard.item_sum(givers) - 1)),
-        items=by_attribute(np.ones(history.n_items)),
     )

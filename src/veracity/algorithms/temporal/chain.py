@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from veracity.algorithms.temporal.drift import still_followed
 from veracity.algorithms.temporal.grid import NOTHING, Grid, PerCell
-from veracity.compiled import kernel
+from veracity.compiled import inlined, kernel
 from veracity.engine import Array, PerItem
 
 NEW, RIGHT, BEHIND = range(3)  # a source held nothing, the truth, or another value
@@ -39,9 +40,13 @@ def infer(grid: Grid, weight: PerCell, known: PerItem, rates: Rates) -> Beliefs:
         np.zeros(conduct.shape),
         np.zeros((*change.shape, 2)),
     )
-    items = np.column_stack([history.attribute, n_values, known]).astype(np.int64)
+    heard = np.logical_or.reduceat(grid.spoke, grid.voice_start[:-1])
+    first, silence = heard.argmax(axis=1), heard[:, ::-1].argmax(axis=1)
+    last = heard.shape[1] - 1 - silence
+    followed = still_followed(last - first, silence, heard.sum(axis=1))
+    items = np.column_stack([history.attribute, n_values, known, first, last]).astype(np.int64)
     starts = np.column_stack([history.item_start, grid.voice_start]).astype(np.int64)
-    inputs = (grid.source, grid.held, grid.spoke, weight, np.log(conduct), change, ageing)
+    inputs = (followed, grid.source, grid.held, weight, np.log(conduct), change, ageing)
     _infer(items, starts, *(np.require(each, None, ["C", "W"]) for each in inputs), *found)
     return found
 
@@ -50,9 +55,9 @@ def infer(grid: Grid, weight: PerCell, known: PerItem, rates: Rates) -> Beliefs:
 def _infer(
     items: Array,
     starts: Array,
+    followed: Array,
     source: Array,
     held: Array,
-    spoke: Array,
     weight: Array,
     conduct: Array,
     change: Array,
@@ -67,7 +72,7 @@ def _infer(
     fits = np.empty((n_steps, widest, n_ages))
     forward = np.empty((n_steps, widest, n_ages))
     backward = np.empty((widest, n_ages))
-    scale, by_age = np.empty(n_steps), np.empty(n_ages)
+    scale, going_on, by_age = np.empty(n_steps), np.empty(n_steps), np.empty(n_ages)
     for item in range(len(items)):
         attribute, n_values, known = items[item, 0], items[item, 1], items[item, 2]
         base, low, high = starts[item, 0], starts[item, 1], starts[item + 1, 1]
@@ -75,18 +80,15 @@ def _infer(
         size = n_facts + 1  # the last state stands for all the values that no source gave
         unclaimed = max(n_values - n_facts, 0 if n_values < MOST_VALUES else 1)
         rivals = max(max(n_values, n_facts) - 1, 1)
-        first, last = n_steps, -1
-        for voice in range(low, high):
-            for t in range(n_steps):
-                if spoke[voice, t]:
-                    first, last = min(first, t), max(last, t)
+        first, last = items[item, 3], items[item, 4]
+        # After the last claim the truth goes on changing unseen, unless the item has ended.
+        going_on[:] = 1.0
+        going_on[last + 1 :] = followed[item]
 
         for t in range(first, n_steps):
             fit, now = fits[t], forward[t]
             _explain(fit[:size], source, held, weight, conduct, low, high, t, base, rivals)
-            # Once all have fallen silent, no change could be seen, so none is assumed.
-            rate = change[attribute, t] if t <= last else 0.0
-            total = 0.0
+            rate, total = change[attribute, t] * going_on[t], 0.0
             for k in range(size):
                 copies = unclaimed if k == n_facts else 1
                 if t == n_steps - 1 and known != NOTHING and k != known - base:
@@ -122,10 +124,10 @@ def _infer(
                         truth[base + k, t] += now[k, age]
             if high - low > 1:  # a source that none can check would only confirm itself
                 _count(deeds, now, by_age, source, held, weight, low, high, t, base)
-                if first < t <= last:
+                if t > first:
                     changed[attribute, t, 0] += by_age[0]
-                    changed[attribute, t, 1] += 1
-            rate, born = change[attribute, t] if t <= last else 0.0, 0.0
+                    changed[attribute, t, 1] += going_on[t]
+            rate, born = change[attribute, t] * going_on[t], 0.0
             for k in range(size):
                 for age in range(n_ages):
                     backward[k, age] *= fits[t, k, age] / scale[t]
@@ -136,6 +138,16 @@ def _infer(
                     older = backward[k, min(age + 1, n_ages - 1)]
                     stay = backward[k, age] * (1 - ageing[age]) + older * ageing[age]
                     backward[k, age] = (1 - rate) * stay + leave
+
+
+@inlined
+def _deed(
+    source: Array, held: Array, weight: Array, voice: int, t: int
+) -> tuple[float, int, int, int, int]:
+    """A cell's weight and source, the fact it holds and held, and its footing if that was false."""
+    new, old = held[voice, t], held[voice, t - 1] if t else NOTHING
+    own = 0.0 if new == NOTHING else weight[voice, t]
+    return own, source[voice], new, old, NEW if old == NOTHING else BEHIND
 
 
 @kernel
@@ -156,11 +168,9 @@ def _explain(
     first_error, next_error = -np.log(rivals), -np.log(max(rivals - 1, 1))
     fit[:] = 0.0
     for voice in range(low, high):
-        new, old = held[voice, t], held[voice, t - 1] if t else NOTHING
-        own, s = weight[voice, t], source[voice]
-        if new == NOTHING or own == 0:
+        own, s, new, old, footing = _deed(source, held, weight, voice, t)
+        if own == 0:
             continue
-        footing = NEW if old == NOTHING else BEHIND
         for age in range(n_ages):
             if new == old:
                 neither, if_new = conduct[s, BEHIND, age, STAYS], conduct[s, RIGHT, age, STAYS]
@@ -198,11 +208,9 @@ def _count(
     base: int,
 ) -> None:
     for voice in range(low, high):
-        new, old = held[voice, t], held[voice, t - 1] if t else NOTHING
-        own, s = weight[voice, t], source[voice]
-        if new == NOTHING or own == 0:
+        own, s, new, old, footing = _deed(source, held, weight, voice, t)
+        if own == 0:
             continue
-        footing = NEW if old == NOTHING else BEHIND
         for age in range(len(by_age)):
             right = belief[new - base, age]
             if new == old:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from veracity.claims.arrays import order_by
+from veracity.claims.shard import structural
 from veracity.engine import Array, Claims, Keyed, Shard
 
 FEWEST_STEPS, EVEN_STEPS, MOST_STEPS = 8, 48, 128
@@ -76,6 +78,13 @@ def past(shard: Shard) -> tuple[Shard, Array]:
     """Every claim ever made on the shard's items, and its time."""
     history = shard.history or shard
     return history, np.zeros(history.n_claims) if history.time is None else history.time
+
+
+@structural
+def in_time_order(shard: Shard) -> Array:
+    """The order of the claims of `past` by item, time and source."""
+    history, time = past(shard)
+    return order_by(history.claim_item, np.unique(time, return_inverse=True)[1], history.source)
 
 
 def _speakers(shard: Shard, clock: Clock) -> Keyed:

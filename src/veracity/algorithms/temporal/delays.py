@@ -33,7 +33,7 @@ def count_delays(grid: Grid, truth: Array) -> Array:
 
 
 def least_delays(counts: Array) -> PerSource:
-    """Where each source's curve sets in, counted from the earliest. 0 if it has no clear peak."""
+    """Where each source's curve sets in, counted from the earliest peak. 0 if it has none."""
     floor = np.quantile(counts, 0.6, axis=1, keepdims=True)
     peak = counts.max(axis=1, keepdims=True) - floor
     noise = CLEAR * np.sqrt(floor + 1)
@@ -41,11 +41,11 @@ def least_delays(counts: Array) -> PerSource:
     if not clear.any():
         return np.zeros(len(counts), np.int64)
     # The onset is where the rise to the peak begins; a lone spike before it is noise.
-    low = (counts - floor < ONSET * peak) & (
-        np.arange(counts.shape[1]) < counts.argmax(axis=1)[:, None]
-    )
-    onset = np.where(low, np.arange(counts.shape[1]), -1).max(axis=1)
-    return np.where(clear, onset - onset[clear].min(), 0)
+    delay, usual = np.arange(counts.shape[1]), counts.argmax(axis=1)
+    low = (counts - floor < ONSET * peak) & (delay < usual[:, None])
+    onset = np.where(low, delay, -1).max(axis=1) + 1
+    # A source that is only now and then ahead of all others does not set the clock.
+    return np.where(clear, np.maximum(onset - usual[clear].min(), 0), 0)
 
 
 def dated_back(grid: Grid, weight: PerCell, delays: PerSource) -> tuple[Grid, PerCell]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from veracity.algorithms.auto.measures.ageing import Pace
 from veracity.algorithms.auto.measures.calibration import Calibration
 from veracity.algorithms.auto.measures.level import Level
 from veracity.algorithms.auto.measures.locate import Location, Readings, readings_of
@@ -11,7 +12,8 @@ from veracity.algorithms.auto.measures.scales import Scale
 from veracity.engine import Array, Estimate, PerClaim, PerItem, Shard, Verdict
 
 _Z90 = 1.6449
-_USUAL_ITEMS = 12.0  # an item's own scatter counts against this many claims of the usual kind
+# An item's own scatter counts against this many claims of the usual kind.
+_USUAL_READINGS, _USUAL_MARKS = 12.0, 6.0
 
 
 def normal_share(centre: Array, deviation: Array, within: Array) -> Array:
@@ -25,15 +27,29 @@ def normal_share(centre: Array, deviation: Array, within: Array) -> Array:
 
 
 def judge(
-    shard: Shard, scale: Scale, sources: Calibration, level: Level, tolerance: Array
+    shard: Shard,
+    scale: Scale,
+    sources: Calibration,
+    level: Level,
+    tolerance: Array,
+    pace: Pace | None,
 ) -> Verdict:
     attribute = shard.attribute
     doubt = sources.offset_doubt + sources.noise * np.expm1(sources.noise_doubt.clip(max=2))
     habits = scale.rating * sources.offset**2
     readings = readings_of(shard, scale, replace(sources, noise=sources.noise + habits))
-    location, other, chance = _two_peaks(readings, shard.votes[shard.fact])
+    fresh = np.ones(shard.n_claims)
+    if pace:
+        fresh = pace.freshness(shard, readings.weight / readings.noise)
+        readings = readings.aged(fresh)
+    middle = replace(readings, weight=readings.weight * fresh).median_claim()
+    location, other, chance = _two_peaks(readings, middle, shard.votes[shard.fact])
     variance = _variance(readings, location, shard.by_source_attribute.of_claims(doubt))
-    variance += level.unexplained[attribute]
+    rating = scale.rating[attribute] > 0
+    # An item that divides its raters is also the likelier to mislead them all.
+    unrest = _unrest(readings, location, np.where(rating, _USUAL_MARKS, _USUAL_READINGS))
+    variance = variance * unrest + level.unexplained[attribute] * np.where(rating, unrest, 1)
+    variance += pace.since_last_claim(shard) if pace else 0
     whole = np.sqrt(variance + level.doubt[attribute])
     value, rival = location.value + level.shift[attribute], other + level.shift[attribute]
     near = tolerance[attribute]
@@ -57,9 +73,11 @@ def judge(
     )
 
 
-def _two_peaks(readings: Readings, votes: PerClaim) -> tuple[Location, PerItem, PerItem]:
+def _two_peaks(
+    readings: Readings, middle: PerItem, votes: PerClaim
+) -> tuple[Location, PerItem, PerItem]:
     """The likelier of two accounts of which claims are faults; the other's value and its chance."""
-    first = readings.from_claim(readings.median_claim())
+    first = readings.from_claim(middle)
     second = readings.from_claim(readings.rival_claim(first, votes))
     odds = (readings.evidence(second) - readings.evidence(first)).clip(-50, 50)
     same = (first.value - second.value) ** 2 < np.minimum(first.variance, second.variance)
@@ -70,13 +88,16 @@ def _two_peaks(readings: Readings, votes: PerClaim) -> tuple[Location, PerItem, 
 
 
 def _variance(readings: Readings, location: Location, doubt: PerClaim) -> PerItem:
-    """With the `doubt` in what is known of each source, and more where the claims scatter."""
+    """With the `doubt` in what is known of each source."""
     part = location.precision * readings.at(location.variance)
+    return location.variance + readings.total(part**2 * doubt)
+
+
+def _unrest(readings: Readings, location: Location, usual: PerItem) -> PerItem:
+    """How much more an item's claims scatter than their sources' noise explains, as a factor."""
     error, kinds = readings.judge(location)
     scatter = readings.total((1 - kinds.fault) * np.minimum(location.precision * error**2, 25))
-    freedom = np.maximum(readings.total(1 - kinds.fault) - 1, 0)
-    variance = location.variance + readings.total(part**2 * doubt)
-    return variance * (_USUAL_ITEMS + scatter) / (_USUAL_ITEMS + freedom)
+    return (usual + scatter) / (usual + np.maximum(readings.total(1 - kinds.fault) - 1, 0))
 
 
 def _spell(

@@ -11,9 +11,6 @@ from veracity.engine import Array, Flags, Shard, Stats, divide
 
 _MOST_SOURCES = 100
 _FEWEST_KNOWN = 4
-# People and language models are misled by the same things, which their agreement cannot show.
-# Until known answers say how much, a shared error is assumed, with this share of their variance.
-_RATERS_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -78,7 +75,9 @@ def settle_level(sources: Calibration, gold: Level, memory: Memory, rating: Flag
     # A gap too large for chance is a bias that all the sources share.
     doubt = np.maximum(doubt, (gold.shift - shift) ** 2 - gold.doubt)
     say = doubt / (doubt + gold.doubt)
-    assumed = rating * _RATERS_SHARE * sources.typical_noise()
+    # Raters are misled by the same things, which their agreement cannot show. Until known answers
+    # say how much, they are taken to share an error as large as their own.
+    assumed = rating * sources.typical_noise()
     unexplained = np.where(gold.known >= _FEWEST_KNOWN, gold.unexplained, assumed)
     return Level(shift + say * (gold.shift - shift), doubt * (1 - say), unexplained, gold.known)
 

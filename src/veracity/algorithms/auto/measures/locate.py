@@ -1,6 +1,6 @@
 """Where an item's value lies, given its claims and what is known of their sources."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from veracity.engine import Array, PerClaim, PerItem, Shard
 
 SLIP = 10.0
 """A slip has this many times the variance of its source's usual noise."""
+_JUMPS = 0.2  # the share of a truth's moves that are as wide as a slip
 
 
 class Location(NamedTuple):
@@ -49,6 +50,11 @@ class Readings:
 
     def at(self, values: PerItem) -> PerClaim:
         return take(values, self.item)
+
+    def aged(self, fresh: PerClaim) -> "Readings":
+        """With what the truth may have moved since each claim. Its moves have heavy tails too."""
+        slips = np.maximum(self.slips, _JUMPS * (1 - fresh))
+        return replace(self, noise=self.noise / fresh, slips=slips)
 
     @cached_property
     def reach(self) -> PerClaim:

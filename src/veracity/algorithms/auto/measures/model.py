@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from veracity.algorithms.auto.measures.ageing import Drift
 from veracity.algorithms.auto.measures.answers import judge
 from veracity.algorithms.auto.measures.calibration import first_guess, recalibrate
 from veracity.algorithms.auto.measures.clones import find_clones
@@ -32,13 +33,16 @@ class MeasureModel(Iterative):
     tol: float = 0.02
 
     def fit(self, claims: Claims) -> Fit:
-        studied = thinned(claims)
+        studied, drift = thinned(claims), Drift.of(claims)
+        if drift:
+            studied = drift.occasions(studied)
         _, state = self.iterate(studied, self.start(studied))
         scale, sources = state.scale, state.sources
         level = settle_level(sources, state.gold, state.memory, scale.rating > 0)
         tolerance = np.sqrt(sources.typical_noise())
+        ready, pace = claims.map(_ready, state).shards, drift and drift.pace(scale)
         return Fit(
-            verdicts=claims.map(_ready, state).shards.map(judge, scale, sources, level, tolerance),
+            verdicts=ready.map(judge, scale, sources, level, tolerance, pace),
             rounds=state.round,
             converged=state.converged,
             **describe(claims.census, scale, sources, level, tolerance, state.groups),
