@@ -67,9 +67,7 @@ def at_scale(n_claims):
         print(f"--version: {command_seconds(*command, '--version'):.2f} s")
         print(f"import polars: {command_seconds(sys.executable, '-c', 'import polars'):.2f} s")
         print(f"explain: {command_seconds(*command, 'explain', out, 'task-7'):.2f} s")
-        for job in (["explain", out, "--source", "worker-7"], ["review", out], ["report", out]):
-            seconds = command_seconds(*command, *job, repeats=1)
-            print(f"{job[0]} {' '.join(job[2:3])}".strip() + f": {seconds:.2f} s")
+        earlier.report(out / "report.html")
         print(f"report.html: {(out / 'report.html').stat().st_size / 1e6:.1f} MB")
         item = pl.scan_parquet(claims).filter(task="task-7").collect()
         seconds = min(timeit.repeat(lambda: veracity.fuse(item, prior=earlier), number=1, repeat=9))

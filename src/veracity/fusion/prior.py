@@ -59,7 +59,9 @@ def align_prior(earlier: Earlier, sources: pl.Series) -> Prior:
 
 def _read_trust(data: Any) -> tuple[pl.DataFrame, str]:
     """Stated trust, such as a network's. Only its ratios carry meaning, so the best gets 0.95."""
-    table = read_columns(data, {"source": ("node", *USUAL_NAMES["source"]), "trust": ("trust",)})
+    table = read_columns(
+        data, {"source": ("source", "node", *USUAL_NAMES["source"]), "trust": ("trust",)}
+    )
     trust = parse_numbers(table.frame["trust"], table.origin).clip(lower_bound=0)
     record = table.frame.with_columns(trust=trust).drop_nulls()
     scaled = 0.95 * record["trust"] / (record["trust"].max() or 1.0)
