@@ -93,3 +93,9 @@ def test_scorefinder_undoes_distortion_and_finds_expertise():
     experts = result.table("expertise").group_by("topic", maintain_order=True).head(2)
     assert set(experts.filter(topic="art")["source"]) == {"s0", "s1"}
     assert set(experts.filter(topic="law")["source"]) == {"s2", "s3"}
+
+
+def test_catd_gives_the_same_weights_in_any_unit():
+    claims = worlds.measures().claims
+    tiny = claims.with_columns(pl.col("value") * 1e-15)
+    assert_allclose(column(fuse(tiny, "catd")), column(fuse(claims, "catd")), rtol=1e-6)

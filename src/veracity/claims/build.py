@@ -54,7 +54,10 @@ def build_claims(
     parts, joined = join_attributes(parts, list(hints.earlier))
     typings = choose_types(parts, hints)
     if not typings:
-        raise _no_claims(origin)
+        raise InputError(
+            f"{origin} has no usable claims: no rows with a source, an object and a value. "
+            "Check the columns, or name them with --source, --object and --value."
+        )
     if gold is not None:
         parts = parts.map(add_gold, name_attributes(gold, list(typings)))
     parsed, notes = parse_parts(parts, typings)
@@ -63,7 +66,10 @@ def build_claims(
     inventories = parsed.collect(_take_inventory, typings)
     sources = _union([inventory.sources for inventory in inventories])
     if sources.is_empty():
-        raise _no_claims(origin)
+        raise InputError(
+            f"{origin} has no usable claims: each value is blank, a placeholder, or not of its "
+            "attribute's type. Check --value and --type."
+        )
     schema = Schema(len(sources), _list_attributes(inventories, typings, hints))
     announce("sorting the claims")
     shards = parsed.expand(_assemble_part, schema, sources)
@@ -77,13 +83,6 @@ def build_claims(
     if older := totals.n_kept - census.n_claims:
         notes.append(f"replaced by newer claims, and kept as history: {counted(older, 'claim')}")
     return Built(Claims(shards, census), notes, +left_out)
-
-
-def _no_claims(origin: str) -> InputError:
-    return InputError(
-        f"{origin} has no usable claims: no rows with a source, an object and a value. "
-        "Check the columns, or name them with --source, --object and --value."
-    )
 
 
 def _union(names: list[pl.Series]) -> pl.Series:

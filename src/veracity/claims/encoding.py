@@ -68,7 +68,9 @@ def places(wanted: pl.Series, names: pl.Series) -> Codes:
 
 
 def _hash(cells: pl.Series) -> Hashes:
-    return cells.hash().to_numpy()
+    hashes = cells.hash().to_numpy()
+    hashes.flags.writeable = False  # as it mostly is; Numba would compile again for the other kind
+    return hashes
 
 
 def _decodes_to(cells: pl.Series, codes: Codes, seen: pl.Series) -> bool:

@@ -10,7 +10,7 @@ import polars as pl
 
 from veracity.claims.arrays import Array, Codes, compact, order_by, starts_of, take
 from veracity.claims.assemble import GOLD, Block
-from veracity.claims.encoding import places, ranked
+from veracity.claims.encoding import first_seen, places, ranked
 from veracity.claims.part import Part
 from veracity.claims.pool import Pool, in_parallel
 from veracity.read import as_text
@@ -18,6 +18,7 @@ from veracity.values import Typing, parse, settle
 
 _GOLD_NAME = " the known answers"  # no source's name begins with a space
 _FEW_SPELLINGS = 2_000
+_NO_VALUES = pl.DataFrame(schema={"key": pl.String, "number": pl.Float64})
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ def _parse(part: Part, typings: Mapping[str, Typing]) -> Parsed:
             evidence[own] = table["evidence"].fill_null(0).to_numpy()
         return _tell_apart(*_number_values(table), take(part.spelling_attribute, own))
 
-    values = [pl.DataFrame(schema={"key": pl.String, "number": pl.Float64, "attribute": pl.Int32})]
+    values = [_NO_VALUES.with_columns(attribute=pl.Series(dtype=pl.Int32))]
     batches, offset = _batches(part, typings), 0
     for (_, own), (table, one, other) in zip(batches, in_parallel(read, batches), strict=True):
         first[own] = np.where(one < 0, -1, one + offset)
@@ -92,19 +93,24 @@ def _number_values(table: pl.DataFrame) -> tuple[pl.DataFrame, Codes, Codes]:
     if f"other_{identity}" in table.columns:
         others = table.select(pl.col(f"other_{name}").alias(name) for name in names)
         readings = pl.concat([readings, others])
-    codes, seen = ranked(readings[identity])
-    if identity == "number":
-        values = seen.to_frame().select(pl.lit(None, pl.String).alias("key"), "number")
+    if identity == "key" and readings["number"].count():
+        codes, values = _by_number(readings)
     else:
-        number = np.empty(len(seen) + 1)
-        number[codes] = readings["number"].to_numpy()
-        values = pl.DataFrame({"key": seen, "number": number[:-1]}, nan_to_null=True)
-        if values["number"].count():
-            order = np.argsort(number[:-1], kind="stable")
-            rank = np.full(len(number), -1, np.int32)
-            rank[order] = np.arange(len(order))
-            values, codes = values[order], take(rank, codes)
+        codes, seen = ranked(readings[identity])
+        values = pl.concat([_NO_VALUES, seen.to_frame()], how="diagonal")
     return values, codes[: len(table)], codes[len(codes) - len(table) :]
+
+
+def _by_number(readings: pl.DataFrame) -> tuple[Codes, pl.DataFrame]:
+    """Codes for the keys, in order of their numbers. Those without one come last."""
+    codes, seen = first_seen(readings["key"])
+    example = np.empty(len(seen), np.int64)
+    example[codes] = np.arange(len(codes))
+    values = readings[example].with_row_index("code").drop_nulls("key")
+    values = values.sort("number", "key", nulls_last=True)
+    rank = np.full(len(seen), -1, np.int32)
+    rank[values["code"].to_numpy()] = np.arange(len(values))
+    return take(rank, codes), values.drop("code")
 
 
 def _tally(parsed: Parsed) -> list[pl.DataFrame]:

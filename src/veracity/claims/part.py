@@ -123,7 +123,8 @@ def _seconds(times: pl.Series, dates: str | None, sources: Coded) -> Array:
         return take(parse_moments(seen, dates).fill_null(-np.inf).to_numpy(), codes)
     # Sources may differ in the order of day and month, which only the rows can show.
     try:
-        return parse_moments(times, dates, pl.Series(sources.codes)).fill_null(-np.inf).to_numpy()
+        moments = parse_moments(times, dates, pl.Series(sources.codes))
+        return moments.fill_null(-np.inf).to_numpy(writable=True)
     except InputError as error:
         flag = " Or pass --dates dmy or --dates mdy." if "month first" in str(error) else ""
         raise InputError(f"in the --time column, {error}{flag}") from None

@@ -100,7 +100,7 @@ def comparable(loss: Array, state: State) -> tuple[Array, Array]:
     No loss is zero, which would give a source all the weight.
     """
     usual = divide(loss.sum(axis=0), state.n_claims.sum(axis=0))
-    usual[usual < 1e-20] = 1.0
+    usual[usual == 0] = 1.0
     least = np.where(state.numeric, _LEAST_LOSS * usual, _LEAST_MISTAKES) / usual
     share = divide(state.n_claims, state.n_claims.sum(axis=1, keepdims=True))
     return np.maximum((loss / usual).sum(axis=1), share @ least), usual
