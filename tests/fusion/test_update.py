@@ -84,6 +84,23 @@ def test_replaced_claims_are_kept(tmp_path):
         assert_updates_to_fresh(tmp_path / method, claims, method, time="day")
 
 
+def on(day, value):
+    return table([("a", "o", value, day)], "source object value day")
+
+
+def test_new_dates_have_day_and_month_in_the_order_of_the_earlier_ones(tmp_path):
+    veracity.fuse(on("25/03/2025", "x"), "vote", time="day", out=tmp_path / "out")
+    for day, value in (("02/04/2025", "y"), ("01/05/2025", "z")):
+        assert veracity.update(tmp_path / "out", on(day, value)).values["value"].item() == value
+    result = veracity.load(tmp_path / "out").update(on("06/01/2025", "w"), dates="mdy")
+    assert result.values["value"].item() == "w"
+
+
+def test_dates_that_show_the_earlier_ones_misread_are_refused():
+    with pytest.raises(veracity.InputError, match="misread, such as '12/04/2025'"):
+        veracity.fuse(on("12/04/2025", "x"), "vote", time="day").update(on("13/04/2025", "y"))
+
+
 def test_measures_and_sets(tmp_path):
     assert_updates_to_fresh(tmp_path / "measures", worlds.measures(n_objects=60).claims)
     lists = CLAIMS.with_columns(value=pl.format("{}; of {}", "value", "object"))
@@ -230,3 +247,10 @@ def test_a_new_label_or_a_new_copier_has_everything_fitted_again(large):
     assert not result.update(table([("s000", "new", "class z")])).outcome.about.unlearned
     copied = result.update(large.filter(source="s000")[:300].with_columns(source=pl.lit("copier")))
     assert len(copied.dependence) == 1 and not copied.outcome.about.unlearned
+
+
+def test_a_patch_does_not_guess_what_the_stored_claims_settle(monkeypatch):
+    monkeypatch.setattr(patching, "LEAST_CLAIMS", 0)
+    claims = table((source, f"o{n}", f"{n},5") for source in "ab" for n in range(40))
+    result = veracity.fuse(claims, type="measure").update(table([("a", "new", "1,250")]))
+    assert result.facts.filter(object="new")["number"].item() == 1.25

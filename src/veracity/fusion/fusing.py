@@ -20,6 +20,7 @@ from veracity.fusion.gold import read_gold
 from veracity.fusion.result import Result
 from veracity.fusion.setup import Setup
 from veracity.fusion.steps import prepare, read_rules, run
+from veracity.fusion.times import sample_times
 from veracity.read import Layout, like
 from veracity.result.outcome import Outcome
 from veracity.result.saved.writing import check_destination, save
@@ -91,8 +92,8 @@ def fuse(
     setup = replace(setup, strategies=fixed, rules=rules, rule_votes=rule_votes)
     with nullcontext() if rules else open_site(data, scheduler) as site:
         parts, reading = read_parts(data, layout, site, dates)
-        if gold is not None:
-            setup = replace(setup, gold=read_gold(gold, reading.columns))
+        known = None if gold is None else read_gold(gold, reading.columns)
+        setup = replace(setup, gold=known, times=sample_times(reading.table))
         obeyed = read_rules(setup, reading)
         reading = replace(reading, table=pl.DataFrame(schema=reading.table.schema))
         claims, reading = prepare(setup, reading, obeyed, parts)

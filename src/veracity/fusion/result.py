@@ -145,7 +145,8 @@ class Result:
             data: New claims, read as the earlier ones were. A source's value for an item replaces
                 its earlier one.
             options: `gold`, more known answers; `families`, in place of the earlier ones;
-                `refit=True`, to judge every item again; and flags that say how to read `data`.
+                `refit=True`, to judge every item again; `dates`, for the new times; and flags
+                that say where the claims stand in `data`.
         """
         from veracity.fusion.update import refresh
 

@@ -31,6 +31,7 @@ class Setup:
     prior: Earlier | None = None
     rules: Any = None
     rule_votes: str = "conserve"
+    times: pl.DataFrame | None = None  # a sample, as written
 
     @staticmethod
     def given(
@@ -72,6 +73,7 @@ class Setup:
             "gold-inside": reading.gold,
             "families": self.families and self.families.frame,
             "hierarchy": self.hierarchy,
+            "times": self.times,
         }
         if self.prior:
             tables["prior"] = self.prior.record
@@ -128,6 +130,7 @@ class Setup:
             prior=prior,
             rules=text + "\n" if votes else None,
             rule_votes=votes,
+            times=kept.get("times"),
         )
 
 

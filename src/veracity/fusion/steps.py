@@ -81,7 +81,7 @@ def _unused_gold(
             f"about {given['object'][0]!r}. Spell objects and attributes as the claims do."
         )
     if (unused := known.drop("value").n_unique() - census.n_known) > 0:
-        yield f"{counted(unused, 'known answer')} not used: no claim on the item, or an unreadable value"
+        yield f"{counted(unused, 'known answer')} not used: no such item, or no readable value"
 
 
 def run(setup: Setup, claims: Claims, reading: Reading, rules: "Rules | None" = None) -> Outcome:

@@ -17,6 +17,9 @@ def update(
     ] = None,
     gold: Annotated[Texts, known("Known answers, such as a review sheet; may be repeated.")] = None,
     families: Annotated[Text, known("Related sources, in place of the earlier list.")] = None,
+    dates: Annotated[
+        Text, typer.Option(metavar="dmy|mdy", help="The order of day and month in the new times.")
+    ] = None,
     refit: Annotated[bool, typer.Option("--refit", help="Judge every item again.")] = False,
 ) -> None:
     """Add or revise claims in a saved result. Files are read as before, unless flags say more."""

@@ -41,7 +41,9 @@ def patch(outcome: Outcome, setup: Setup, reading: Reading, revision: Revision) 
     rows = with_weights(revision.applied_to(revision.earlier))
     own = _narrowed(setup, outcome, rows)
     claims, read = prepare(own, replace(reading, table=rows, gold=_about(reading.gold, rows)))
-    if not _same_attributes(outcome, claims.census.attributes):
+    # A source's other claims may settle whether its 1,250 has a decimal comma.
+    guessed = any("Ambiguous values" in note for note in read.notes)
+    if guessed or not _same_attributes(outcome, claims.census.attributes):
         return None
     fresh = run(own, claims, read)
     if not _pairs(fresh) <= _pairs(outcome):

@@ -14,6 +14,8 @@ from veracity.claims.pool import LocalPool
 from veracity.claims.types import Hints
 from veracity.errors import InputError
 from veracity.fusion.inputs import read_types
+from veracity.fusion.setup import Setup
+from veracity.fusion.times import seconds_beside
 from veracity.read import Layout, Reading, as_text, read_claims
 from veracity.read.claims import with_gold_from
 from veracity.read.headers import find
@@ -22,7 +24,6 @@ from veracity.read.shapes.wide import ROW_NUMBER
 from veracity.result.fitted.tables import given_rows
 from veracity.result.outcome import Outcome
 from veracity.result.parts import stack
-from veracity.values import parse_moments
 
 _VOICE = ("object", "attribute", "source", "time")
 
@@ -39,9 +40,12 @@ class Revision:
     left_out: Counter[str]
 
     @staticmethod
-    def of(outcome: Outcome, reading: Reading, hints: Hints) -> "Revision":
-        rows = _like_stored(reading, outcome, hints.dates)
-        claims, left_out = _as_stored(rows, reading, outcome, hints)
+    def of(outcome: Outcome, reading: Reading, setup: Setup, dates: str | None) -> "Revision":
+        rows = _like_stored(reading.table, outcome)
+        if "time" in rows:
+            seconds = seconds_beside(setup.times, rows, dates or setup.hints.dates, reading.origin)
+            rows = rows.with_columns(time=seconds.fill_null(float("-inf")))
+        claims, left_out = _as_stored(rows, reading, outcome, setup.hints)
         known = outcome.scan("values").select("object")
         objects = known.join(claims.lazy(), on="object", how="semi").collect()["object"].unique()
         earlier = stored_rows(outcome, objects) if len(objects) else claims.clear()
@@ -104,13 +108,9 @@ def with_weights(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(pl.col("^weight$").fill_null(1.0))
 
 
-def _like_stored(reading: Reading, outcome: Outcome, dates: str | None) -> pl.DataFrame:
-    """The rows with their names, times and values in the form that the result keeps."""
-    rows = reading.table
+def _like_stored(rows: pl.DataFrame, outcome: Outcome) -> pl.DataFrame:
+    """The rows with their names and values in the form that the result keeps."""
     rows = rows.with_columns(as_text(rows[name]) for name in _VOICE[:3] if name in rows.columns)
-    if "time" in rows.columns:
-        seconds = parse_moments(rows["time"], dates, rows["source"])
-        rows = rows.with_columns(time=seconds.fill_null(float("-inf")))
     if "attribute" in rows.columns:
         known = [attribute.name for attribute in outcome.attributes]
         given = rows["attribute"].drop_nulls().unique().to_list()

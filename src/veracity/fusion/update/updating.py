@@ -15,6 +15,7 @@ from veracity.fusion.gold import overlay, read_gold
 from veracity.fusion.result import Result
 from veracity.fusion.setup import Setup, recall_reading
 from veracity.fusion.steps import prepare, read_rules, run
+from veracity.fusion.times import sample_times
 from veracity.fusion.update.patching import can_patch, patch
 from veracity.fusion.update.revision import Revision, read_more, stored_rows, with_weights
 from veracity.progress import announce
@@ -48,11 +49,14 @@ def refresh(
     gold: Any = None,
     families: Any = None,
     refit: bool = False,
+    dates: str | None = None,
     **flags: Any,
 ) -> Outcome:
     """The outcome itself, if it already holds all that is given."""
     if unknown := set(flags) - {each.name for each in fields(Layout)}:
         raise OptionError(f"update keeps the result's {min(unknown)}. To change it, use fuse.")
+    if dates not in (None, "dmy", "mdy"):
+        raise OptionError(f"--dates is dmy or mdy, not {dates!r}.")
     if data is None and gold is None and families is None and not refit:
         raise OptionError("there is nothing to add. Give files of claims, or --gold.")
     before, known = Setup.recall(outcome), recall_reading(outcome)
@@ -60,7 +64,9 @@ def refresh(
     if data is not None:
         announce("reading")
         new = read_more(data, replace(before.layout, **flags), known)
-        revision = Revision.of(outcome, new, before.hints)
+        revision = Revision.of(outcome, new, before, dates)
+        if dates is None:
+            before = replace(before, times=sample_times(new.table, before.times))
         reading = _joined(known, new)
     setup = _with_gold(before, gold, outcome, revision)
     if families is not None:
