@@ -152,3 +152,21 @@ def test_a_set_is_put_together_from_partial_lists(one_member_a_row):
     ]
     assert np.mean(right) > 0.88
     assert result.dependence.is_empty()
+
+
+@pytest.mark.parametrize(("n_tags", "n_sources"), [(500, 3), (500, 5), (20, 7)])
+def test_sources_that_all_make_up_members_lose_them(n_tags, n_sources):
+    rng = np.random.default_rng(0)
+    truth = rng.random((300, n_tags)).argsort(axis=1) < rng.integers(1, 5, (300, 1))
+    listed = rng.random((n_sources, *truth.shape)) < np.where(truth, 0.85, 1 / n_tags)
+    source, item, tag = np.nonzero(listed)
+    claims = pl.DataFrame({"source": source, "object": item, "value": tag})
+    claims = claims.with_columns(value=pl.format("tag{}", "value"))
+    values = veracity.fuse(claims, type="set").values
+    right = [
+        set(value.split("; ")) == {f"tag{tag}" for tag in np.flatnonzero(truth[int(name)])}
+        for name, value in values["object", "value"].rows()
+    ]
+    majority = ((2 * listed.sum(axis=0) > n_sources) == truth).all(axis=1)
+    assert np.mean(right) > majority.mean() - 0.03
+    assert values["confidence"].mean() == pytest.approx(np.mean(right), abs=0.1)

@@ -11,16 +11,30 @@ from veracity.algorithms.maths import log, sigmoid
 from veracity.claims.arrays import take
 from veracity.claims.encoding import places
 from veracity.claims.grouping import Grouping, Groups
-from veracity.engine import Array, Census, Claims, Fit, Iterative, Shard, State, Stats, Verdict
+from veracity.engine import (
+    Array,
+    Census,
+    Claims,
+    Fit,
+    Iterative,
+    PerItem,
+    Shard,
+    State,
+    Stats,
+    Verdict,
+)
 from veracity.values import ValueType
 
 MEMORY = "sets-sources"
 COUNTS = ["items", "true_members", "true_given", "false_given"]
 USUAL = np.array([1.0, 2.0, 1.4, 0.1])  # the counts of one item, before any are seen
 PSEUDO_ITEMS = 8
-COLLISION = 0.05  # the chance that two members made up for one item are the same
+# The chance that two members made up for one item are the same, and the pairs that this is worth.
+USUAL_COLLISION, COLLISION_WORTH, COLLISIONS = 0.05, 20, (0.02, 0.25)
 CORRELATION = 0.05  # between sources that are not known to be linked
-MOST_MADE_UP = 0.15  # members a list: agreement cannot tell a thorough source from an inventive one
+# Agreement cannot tell a thorough source from an inventive one. So a source is taken to make up at
+# most this many members a list, or this many times as many as the other sources do.
+MOST_MADE_UP, MOST_INVENTIVE = 0.15, 2
 
 
 def judge_sets(claims: Claims, fit: Fit, **limits: Any) -> Fit:
@@ -51,7 +65,8 @@ class MemberModel(Iterative):
         census = claims.census
         recalled, pooled = _recall(census)
         fresh = not (census.prior and census.prior.warm)
-        return _estimated(State(earlier=recalled * fresh, absent=pooled * fresh), recalled)
+        state = State(earlier=recalled * fresh, absent=pooled * fresh)
+        return _estimated(state, recalled, np.full(len(pooled), USUAL_COLLISION))
 
     def step(self, shard: Shard, state: State) -> Stats:
         found: Members = shard.kept["members"]
@@ -67,30 +82,54 @@ class MemberModel(Iterative):
                 np.column_stack([tested, tested * true])
             ),
             gave=gifts.sum_facts(np.column_stack([belief, 1 - belief]) * tested[found.item, None]),
+            collisions=_collisions(shard, found, 1 - belief),
         )
 
     def update(self, state: State, total: Stats) -> State:
         counts = np.concatenate([total.met, total.gave], axis=2)
-        return _estimated(state.replace(counts=counts), state.earlier + counts)
+        collided, met = total.collisions
+        collision = (collided + COLLISION_WORTH * USUAL_COLLISION) / (met + COLLISION_WORTH)
+        state = state.replace(counts=counts)
+        return _estimated(state, state.earlier + counts, collision.clip(*COLLISIONS))
 
 
-def _estimated(state: State, counts: Array) -> State:
+def _collisions(shard: Shard, found: Members, false: Array) -> Array:
+    """By attribute: the pairs of false members from two sources that are alike, and all of them."""
+    givers = np.bincount(found.given, found.weight, len(false))
+    made_up = false * givers
+    alike, total, squares = (
+        np.bincount(found.item, each, shard.n_items)
+        for each in (made_up * np.maximum(givers - 1, 0), made_up, made_up**2)
+    )
+    unlike = (total**2 - squares) * (1 - 1 / np.maximum(shard.item_sum(shard.votes), 1))
+    size = shard.schema.n_attributes
+    return np.array([np.bincount(shard.attribute, each, size) for each in (alike, alike + unlike)])
+
+
+def _estimated(state: State, counts: Array, collision: Array) -> State:
     pooled = counts.sum(axis=0) + state.absent + PSEUDO_ITEMS * USUAL
     usual = pooled / pooled[:, :1]
     items, members, true, false = np.moveaxis(counts + PSEUDO_ITEMS * usual, 2, 0)
     recall = np.clip(true / members, 0.05, 0.99)
-    stray = np.clip(false / items, 0.01, MOST_MADE_UP) * COLLISION
+    others = pooled - counts
+    most = np.maximum(MOST_MADE_UP, MOST_INVENTIVE * others[..., 3] / others[..., 0])
+    stray = np.clip(false / items, 0.01, most) * collision
     omit = np.log1p(-recall)
     give = np.maximum(np.log(recall / stray), 0) - omit
-    return state.replace(trust=recall, omit=omit, give=give, base=np.log(usual[:, 1] * COLLISION))
+    return state.replace(trust=recall, omit=omit, give=give, size=usual[:, 1], collision=collision)
 
 
 def _keep_members(shard: Shard) -> Shard:
     return shard.keep(members=Members.of(shard))
 
 
+def _log_unseen(shard: Shard, state: State) -> PerItem:
+    """The log of the expected number of true members that every source left out."""
+    return np.log(state.size[shard.attribute]) + shard.by_source_attribute.into_items(state.omit)
+
+
 def _log_odds(shard: Shard, found: Members, state: State) -> Array:
-    silence = state.base[shard.attribute] + shard.by_source_attribute.into_items(state.omit)
+    silence = _log_unseen(shard, state) + np.log(state.collision[shard.attribute])
     given = found.weight * state.give.ravel()[found.giver]
     return silence[found.item] + np.bincount(found.given, given, len(found.item))
 
@@ -125,6 +164,7 @@ def _overrule(verdict: Verdict, state: State) -> Verdict:
     as_list = np.zeros(grown.n_facts)
     as_list[place[: shard.n_facts]] = verdict.confidence
     exactly = np.maximum(exactly, as_list[grown.argmax(score)])
+    exactly *= np.exp(-np.exp(_log_unseen(shard, state)))
     chosen_facts = None
     if (grown.item_sum(grown.truth)[on_item] > 1).any():  # known answers, one member a row
         chosen_facts = np.isin(np.arange(grown.n_facts), grown.argmax(score))
