@@ -171,11 +171,11 @@ JOBS = [
         (
             "label-studio",
             "annotations",
-            40_000,
+            25_000,
             write_label_studio,
             "export.json",
             fuse_label_studio,
         ),
-        ("mturk", "assignments", 100_000, write_mturk, "batch.csv", fuse_mturk),
+        ("mturk", "assignments", 60_000, write_mturk, "batch.csv", fuse_mturk),
     )
 ]

@@ -61,7 +61,7 @@ def test_half_an_emoji_gets_an_input_error():
 def test_weights_are_checked():
     text = 'source,object,value,w\na,o,x,"0,5"\nb,o,x,{}\n'
     assert read(text.format(""), weight="w").table["weight"].to_list() == [0.5, 1.0]
-    for bad in ("-1", "inf", "much"):
+    for bad in ("-1", "inf", "1e300", "much"):
         with pytest.raises(InputError, match=bad):
             read(text.format(bad), weight="w")
 
@@ -89,6 +89,16 @@ def test_remarks_and_the_labelled_text_are_not_sources():
 )
 def test_minus_one_abstains_only_on_evidence(data, flags, claims):
     assert len(read(data, **flags).table) == claims
+
+
+def test_na_abstains_only_where_sources_do_not_agree_on_it():
+    random = np.random.default_rng(0)
+    truth = random.choice(["EU", "NA"], size=(200, 1))
+    regions = np.where(random.random((200, 4)) < 0.6, truth, random.choice(["EU", "NA"], (200, 4)))
+    pets = np.where(random.random((200, 4)) < 0.6, "NA", np.where(truth == "EU", "cat", "dog"))
+    assert len(read(regions).table) == regions.size
+    assert len(read(pets).table) == (pets != "NA").sum()
+    assert len(read(pets, abstain="").table) == pets.size
 
 
 def test_bare_matrices():

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import veracity
-from veracity.errors import OptionError
+from veracity.errors import InputError, OptionError
 
 VENDORS = sorted((Path(__file__).parents[2] / "examples/vendors").glob("*.csv"))
 OFFERS = {
@@ -107,3 +107,9 @@ def test_cluster_tables_need_no_flags(headers):
     rows = [(1, "crm", 1, "Ely"), (1, "shop", 2, "Ely"), (1, "web", 3, "Rye")]
     frame = pl.DataFrame(rows, schema=[*headers, "town"], orient="row")
     assert veracity.fuse(frame, "vote").records.rows() == [("1", "Ely", "crm; shop")]
+
+
+def test_a_missing_key_is_reported_with_the_tables_own_headers():
+    tables = {"a": [{"Code": 1, "NAME": "x"}], "b": [{"sku": 1, "name": "x"}]}
+    with pytest.raises(InputError, match=r"table 'a' has no column 'sku'.*'Code', 'NAME'"):
+        veracity.fuse(tables, key="sku")

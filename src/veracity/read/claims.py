@@ -14,7 +14,7 @@ from veracity.read.exports.export import read_export
 from veracity.read.headers import find, listed, named
 from veracity.read.inputs import concat, joint_origin, read_tables, stack, with_shared_headers
 from veracity.read.layout import Layout, Reading, Table
-from veracity.read.shapes import long, records, wide
+from veracity.read.shapes import abstentions, long, records, wide
 
 
 def read_claims(data: Any, layout: Layout) -> Reading:
@@ -34,6 +34,8 @@ def read_claims(data: Any, layout: Layout) -> Reading:
     if len(readers) == 1 and None not in readers:
         filled = [stack(filled)]  # Answers are told from data by comparing all the responses.
     elif layout.key is not None and not layout.wide and len(filled) > 1:
+        for table in filled:  # while a message can still show each file's own headers
+            named(table.frame.columns, layout.key, "--key", table.origin)
         filled = with_shared_headers(filled)
     reading = _joined(
         [_lay_out(table, layout, layout.by_file or len(tables) > 1) for table in filled]
@@ -42,7 +44,7 @@ def read_claims(data: Any, layout: Layout) -> Reading:
     if reading.columns["source"] == "file name":
         reading = replace(reading, order=[table.name for table in filled])
     if layout.abstain not in (None, ""):
-        reading = wide.without_abstentions(reading, str(layout.abstain))
+        reading = abstentions.without_abstentions(reading, str(layout.abstain))
     if layout.gold_source is not None:
         reading = with_gold_from(reading, str(layout.gold_source))
     return records.with_near_keys(reading) if reading.records else reading
@@ -56,7 +58,7 @@ def _shape(headers: list[str], layout: Layout, origin: str) -> str:
     found = long.candidates(headers, layout, origin)
     if layout.value is not None or layout.attribute is not None:
         return "long"
-    if "source" not in found and wide.has_labelling_functions(headers):
+    if "source" not in found and abstentions.has_labelling_functions(headers):
         return "wide"
     if layout.key is not None:
         return "long" if {"attribute", "value"} <= found.keys() else "records"

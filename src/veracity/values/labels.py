@@ -16,7 +16,11 @@ _PLACEHOLDER = (
 )
 # E-mail addresses, and grades such as BBB-, differ by their punctuation.
 _LITERAL = r"^[^\s@]+@[^\s@]+$|^[a-fo]{1,3}-$"
-TRUTH_WORDS = (("no", "yes"), ("false", "true"), ("0", "1"), ("n", "y"), ("f", "t"))
+TRUTH_WORDS = (
+    *(("no", "yes"), ("false", "true"), ("0", "1"), ("n", "y"), ("f", "t")),
+    *(("nein", "ja"), ("non", "oui")),
+    *(("falsch", "wahr"), ("faux", "vrai"), ("falso", "verdadero")),  # as Excel saves them
+)
 TRAILING_ARTICLE = "^(.+), (the|an?|l[aeo]s?|el|il|der|die|das)$"
 
 

@@ -13,7 +13,11 @@ _BLANKS = Typing(ValueType.TIME, closed=False)
 
 
 def parse_moments(
-    series: pl.Series, dates: str | None = None, writers: pl.Series | None = None
+    series: pl.Series,
+    dates: str | None = None,
+    writers: pl.Series | None = None,
+    *,
+    origin: str = "",
 ) -> pl.Series:
     """Dates and times as seconds since 1970, and blanks as null.
 
@@ -22,11 +26,13 @@ def parse_moments(
     columns that must be compared with each other in one call.
 
     `dates` is "dmy" or "mdy". Where the column has both orders, each of `writers` keeps to one.
+    With `origin`, an error names it and the column.
     """
     if series.dtype.is_numeric():
         return series.cast(pl.Float64).fill_nan(None)
     if series.dtype in (pl.Date, pl.Datetime):
         return series.dt.epoch("us") / 1e6
+    where = f"{origin}, column {series.name}: " if origin else ""
     text = series.cast(pl.String)
     spellings = text.drop_nulls().unique().sort()
     readings = _readings(spellings, dates)
@@ -34,14 +40,14 @@ def parse_moments(
     unread = unread.filter(label_keys(unread, _BLANKS).is_not_null())
     if len(unread):
         raise InputError(
-            f"{unread[0][:60]!r} is not a date or a time. Write it like 2025-03-14 09:30."
+            f"{where}{unread[0][:60]!r} is not a date or a time. Write it like 2025-03-14 09:30."
         )
     rows = text.cast(pl.Enum(spellings)).to_physical()
     seconds = _in_one_order(spellings, readings)
     if seconds is not None:
         return seconds.gather(rows).alias(series.name)
     table = pl.DataFrame([column.gather(rows) for column in readings])
-    return _by_writer(table.with_columns(text=text, writer=writers)).alias(series.name)
+    return _by_writer(table.with_columns(text=text, writer=writers), where).alias(series.name)
 
 
 def _readings(spellings: pl.Series, dates: str | None) -> pl.DataFrame:
@@ -71,13 +77,13 @@ def _in_one_order(spellings: pl.Series, readings: pl.DataFrame) -> pl.Series | N
     return min(month_first, day_first, key=lambda seconds: np.ptp(seconds.drop_nulls().to_numpy()))
 
 
-def _by_writer(table: pl.DataFrame) -> pl.Series:
+def _by_writer(table: pl.DataFrame, where: str) -> pl.Series:
     lean = (pl.col("evidence").max() + pl.col("evidence").min()).over("writer")
     table = table.with_columns(lean=lean)
     doubtful = table.filter(pl.col("lean") == 0, pl.col("number") != pl.col("other_number"))
     if len(doubtful):
         raise InputError(
-            f"{doubtful['text'].min()!r} could have the day or the month first, and the other "
-            "dates do not settle it. Write dates like 2025-03-14."
+            f"{where}{doubtful['text'].min()!r} could have the day or the month first, and the "
+            "other dates do not settle it. Write dates like 2025-03-14."
         )
     return table["number"].zip_with(table["lean"] > 0, table["other_number"])

@@ -9,32 +9,25 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from veracity.errors import InputError, OptionError
+from veracity.errors import InputError
 from veracity.read import limits
-from veracity.read.formats import grid
-from veracity.read.headers import usual_count
+from veracity.read.formats import dialect, grid
 from veracity.read.layout import Layout, Table
 
-# A comma comes late because it also stands inside the numbers of files that the others separate.
-_SEPARATORS = "\t;,|"
 _SAMPLE_BYTES = 2**21
-_DECLARATION = re.compile(rb'"?sep=([^"\r\n])"?[,;\t]*(?:\r\n|\n|\r)', re.IGNORECASE)
-_COMMENTS = re.compile(rb"(?:[#%](?: [^\r\n]*)?\r?\n)+")
 _RULE = re.compile(r"[ :+-]*---[ :+-]*")  # under the header of a Markdown table
-_AS_R_WRITES = re.compile(r'(?:"[^"]*+"?|NA|TRUE|FALSE|[\d\s.,;:e+-])*+\w{0,4}')
-_NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
 def read_delimited(text: bytes, origin: str, layout: Layout) -> Table:
     # The module's own limit is lower than real cells, and is shared by the whole process.
     csv.field_size_limit(2**31 - 1)
-    text, declared = _without_preamble(text, layout.header)
+    text, declared = dialect.without_preamble(text, layout.header)
     sample = text[:_SAMPLE_BYTES].decode(errors="ignore")
-    separator = _given_separator(layout.separator) if layout.separator else declared
-    separator = separator or _likeliest_separator(sample, layout.header)
-    if _is_from_r(sample):
-        text = _without_bare_na(text, separator)
-    top = _top_rows(sample, separator)
+    separator = dialect.given_separator(layout.separator) if layout.separator else declared
+    separator = separator or dialect.likeliest_separator(sample, layout.header)
+    if dialect.is_from_r(sample):
+        text = dialect.without_bare_na(text, separator)
+    top = dialect.top_rows(sample, separator)
     limits.check_width(max(map(len, top), default=0), origin)
     at = (
         grid.header_position(top) if layout.header else next((i for i, r in enumerate(top) if r), 0)
@@ -55,81 +48,13 @@ def read_delimited(text: bytes, origin: str, layout: Layout) -> Table:
     return grid.titled(body[1:], top[at], top[:at], origin)
 
 
-def _without_preamble(text: bytes, has_header: bool) -> tuple[bytes, str | None]:
-    """The text without a `sep=` line and comments, and the separator that it declares.
-
-    Blank lines stand in for them, so that messages count lines as an editor does.
-    """
-    if declared := _DECLARATION.match(text):
-        text = b"\n" + text[declared.end() :]
-    if comments := _COMMENTS.match(text):
-        remarks = comments[0].splitlines()
-        # The last one may be the header itself, as NumPy writes it.
-        named = has_header and usual_count(re.split(r"[#,;\t]", remarks[-1].decode())) >= 2
-        header = remarks[-1][2:] + b"\n" if named else b"\n"
-        text = b"\n" * (len(remarks) - 1) + header + text[comments.end() :]
-    return text, declared[1].decode() if declared else None
-
-
-def _is_from_r(sample: str) -> bool:
-    """R puts quotes around all text, and none around the NA that marks a gap."""
-    header, _, rows = sample[: 2**16].partition("\n")
-    return header.startswith('"') and '"' in rows and bool(_AS_R_WRITES.fullmatch(rows))
-
-
-def _without_bare_na(text: bytes, separator: str) -> bytes:
-    edge = re.escape(separator.encode()) + rb"\r\n"
-    bare = re.compile(rb"NA(?<=[%b]NA)(?![^%b])" % (edge, edge))
-    if not bare.search(text):
-        return text
-    pieces = text.split(b'"')
-    pieces[::2] = [bare.sub(b"", piece) if b"NA" in piece else piece for piece in pieces[::2]]
-    return b'"'.join(pieces)
-
-
-def _given_separator(given: str) -> str:
-    separator = _NAMED_SEPARATORS.get(given.lower(), given)
-    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
-        raise OptionError(f"--separator takes one character, 'tab' or 'space', not {given!r}.")
-    return separator
-
-
-def _top_rows(sample: str, separator: str) -> list[list[str]]:
-    lines = io.StringIO(sample, newline="")
-    return list(
-        islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), grid.TOP_ROWS)
-    )
-
-
-def _likeliest_separator(sample: str, has_header: bool) -> str:
-    """The separator under which the header names usual columns and most rows fit below it."""
-
-    def fit(separator: str) -> tuple[bool, float]:
-        rows = [row for row in _top_rows(sample, separator) if row]
-        at = grid.header_position(rows) if has_header else 0
-        if not rows or len(rows[at]) < 2:
-            return False, 0.0
-        # A short row is some evidence; a long one, or a quote left inside a cell, is against.
-        width = len(rows[at])
-        fitting = sum(
-            (1.0 if len(row) == width else 0.9) * (0.5 if row[0].count('"') > 1 else 1.0)
-            for row in rows[at:]
-            if len(row) > 1 and not any(row[width:])
-        )
-        return usual_count(rows[at]) >= 2, fitting / len(rows)
-
-    fits = {separator: fit(separator) for separator in _SEPARATORS if separator in sample}
-    best = max(fits, key=fits.__getitem__, default=",")
-    return best if fits.get(best, (False, 0.0)) > (False, 0.3) else ","
-
-
 def _parse_quickly(
     text: bytes, sample: str, separator: str, header: int, width: int
 ) -> pl.DataFrame | None:
     """The rows from the header on, or None if they are not regular enough for Polars."""
     # Polars knows neither a space before a quote nor lines that end in a lone carriage return.
     unquoted = '"'.join(sample.split('"')[::2])
-    if not width or f'{separator} "' in unquoted or re.search(r"\r(?!\n|\Z)", unquoted):
+    if not width or f'{separator} "' in unquoted or re.search(r"\r(?!\n|\Z)", sample):
         return None
     reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
     list(islice(reader, header))

@@ -10,6 +10,7 @@ from veracity.read.layout import Layout, Table
 from veracity.values import parse_numbers
 
 ROLES = ("source", "object", "attribute", "value", "time", "weight")
+_HEAVIEST = 1e15  # larger weights overflow in some methods
 
 
 def flagged(headers: list[str], layout: Layout, origin: str, *roles: str) -> dict[str, str]:
@@ -32,7 +33,7 @@ def by_role(table: Table, columns: Mapping[str, str]) -> dict[str, pl.Series]:
 
     def convert(role: str, series: pl.Series) -> pl.Series:
         if role == "weight":
-            return parse_numbers(series, table.origin, low=0, default=1)
+            return parse_numbers(series, table.origin, low=0, high=_HEAVIEST, default=1)
         if role == "time":
             return series
         return as_values(series) if role == "value" else as_ids(series)

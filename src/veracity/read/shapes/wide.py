@@ -1,7 +1,5 @@
 """One row an object and one column a source, or the other way round."""
 
-import re
-from dataclasses import replace
 from statistics import median
 
 import polars as pl
@@ -10,18 +8,14 @@ from veracity.errors import InputError
 from veracity.read.cells import as_text, is_list, spell
 from veracity.read.headers import USUAL_NAMES, fold, is_unnamed, listed, matching
 from veracity.read.layout import Layout, Reading, Table
+from veracity.read.shapes.abstentions import without_evident_abstentions
 from veracity.read.shapes.common import by_role, flagged, melt, not_ignored
 from veracity.read.shapes.totals import without_totals
 
-_LABELLING_FUNCTION = re.compile(r"lf([_\s.-]|\d)", re.IGNORECASE)
 _GOLD_NAMES = ("gold", "gold label", "truth", "ground truth", "true label", "y true")
 ROW_NUMBER = "row number, from 0"
 _REMARK_NAMES = ("comment", "comments", "note", "notes", "remark", "remarks")
 _SAMPLE_ROWS = 1_000
-
-
-def has_labelling_functions(headers: list[str]) -> bool:
-    return sum(bool(_LABELLING_FUNCTION.match(header)) for header in headers) >= 2
 
 
 def read_wide(table: Table, layout: Layout) -> Reading:
@@ -55,34 +49,12 @@ def read_wide(table: Table, layout: Layout) -> Reading:
     if layout.gold_source is None and (truths := matching(cells, _GOLD_NAMES)):
         notes.append(f"{truths[0]!r} votes as a source. If it is the truth, pass --gold-source.")
     claims = melt(shared, cells, across)
-    abstain = None
-    if layout.abstain is None:
-        abstain, remarks = _minus_one(claims, table)
-        notes += remarks
-        if len(claims) == frame.height * len(cells) and _holds(claims["value"], "NA"):
-            notes.append(
-                "No cell is empty, and some say NA. If that is no answer, pass --abstain NA."
-            )
     types = {"": "set"} if any(map(is_list, cells.values())) else {}
     order = [] if layout.transposed else list(cells)
     reading = Reading(claims, origin, columns, notes, types=types, order=order)
-    return reading if abstain is None else without_abstentions(reading, abstain)
-
-
-def without_abstentions(reading: Reading, abstain: str | int) -> Reading:
-    values = reading.table["value"]
-    spellings = values.unique().drop_nulls()
-    text, wanted = as_text(spellings), pl.Series([str(abstain).strip().lower()])
-    same = text.str.to_lowercase() == wanted[0]
-    if (number := wanted.cast(pl.Float64, strict=False)[0]) is not None:
-        same |= text.cast(pl.Float64, strict=False) == number
-    gone = values.is_in(spellings.filter(same).implode()).fill_null(False)
-    left_out = {**reading.left_out, f"abstained ({abstain})": int(gone.sum())}
-    return replace(reading, table=reading.table.filter(~gone), left_out=left_out)
-
-
-def _holds(values: pl.Series, word: str) -> bool:
-    return values.dtype == pl.String and (values == word).any()
+    if layout.abstain is not None:
+        return reading
+    return without_evident_abstentions(reading, table, full=len(claims) == len(frame) * len(cells))
 
 
 def _likely_key(frame: pl.DataFrame, headers: list[str], role: str) -> str | None:
@@ -119,29 +91,3 @@ def _descriptions(top: pl.DataFrame, headers: list[str]) -> list[str]:
         if not texts[header].str.to_lowercase().is_in(rest.str.to_lowercase().implode()).any()
         and texts[header].cast(pl.Float64, strict=False).null_count()
     ]
-
-
-def _minus_one(claims: pl.DataFrame, table: Table) -> tuple[int | None, list[str]]:
-    """Whether -1 is Snorkel's abstention. The value alone does not say: it can be a class."""
-    codes = as_text(claims["value"].unique()).drop_nulls().cast(pl.Float64, strict=False)
-    codes = codes.drop_nans().unique()
-    if codes.null_count() or codes.min() != -1 or (codes % 1 != 0).any():
-        return None, []
-    votes = set(codes) == {-1, 1}
-    if not votes and (
-        has_labelling_functions(table.frame.columns)
-        or (table.matrix and all(dtype.is_integer() for dtype in table.frame.dtypes))
-        or _mostly_one_class(claims)
-    ):
-        return -1, [
-            "-1 was read as an abstention, as in Snorkel. If it is a class, pass --abstain ''."
-        ]
-    return None, ["-1 was read as a value. If it means no answer, pass --abstain -1."]
-
-
-def _mostly_one_class(claims: pl.DataFrame) -> bool:
-    """Most labelling functions give one class or abstain; people and models use them all."""
-    value = pl.col("value").cast(pl.Float64, strict=False)
-    one_class = (value.n_unique() == 2) & (value.min() == -1) & (pl.len() >= 10)
-    sources = claims.group_by("source").agg(one_class)
-    return 2 * sources["value"].sum() > len(sources)

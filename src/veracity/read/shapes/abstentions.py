@@ -1,0 +1,69 @@
+"""Values that stand for no answer: Snorkel's -1, R's NA, or one that the user names."""
+
+import re
+from dataclasses import replace
+
+import polars as pl
+
+from veracity.read.cells import as_text
+from veracity.read.layout import Reading, Table
+
+_LABELLING_FUNCTION = re.compile(r"lf([_\s.-]|\d)", re.IGNORECASE)
+_ENOUGH_OBJECTS = 30
+
+
+def has_labelling_functions(headers: list[str]) -> bool:
+    return sum(bool(_LABELLING_FUNCTION.match(header)) for header in headers) >= 2
+
+
+def without_abstentions(reading: Reading, abstain: str) -> Reading:
+    values = reading.table["value"]
+    spellings = values.unique().drop_nulls()
+    text, wanted = as_text(spellings), pl.Series([abstain.strip().lower()])
+    same = text.str.to_lowercase() == wanted[0]
+    if (number := wanted.cast(pl.Float64, strict=False)[0]) is not None:
+        same |= text.cast(pl.Float64, strict=False) == number
+    gone = values.is_in(spellings.filter(same).implode()).fill_null(False)
+    left_out = {**reading.left_out, f"abstained ({abstain})": int(gone.sum())}
+    return replace(reading, table=reading.table.filter(~gone), left_out=left_out)
+
+
+def without_evident_abstentions(reading: Reading, table: Table, *, full: bool) -> Reading:
+    """`full` says that the wide table has no empty cell. The value alone could be a class."""
+    spellings = as_text(reading.table["value"].unique()).drop_nulls()
+    numbers = spellings.cast(pl.Float64, strict=False)
+    codes = numbers.drop_nans().unique()
+    if not codes.null_count() and codes.min() == -1 and (codes % 1 == 0).all():
+        value, abstains = "-1", set(codes) != {-1, 1} and _is_snorkels(reading.table, table)
+    elif full and "NA" in spellings and numbers.null_count() > 1:
+        value, abstains = "NA", _falls_at_random(reading.table, "NA")
+    else:
+        return reading
+    note = f"{value} was read as a value. If it means no answer, pass --abstain {value}."
+    if abstains:
+        note = f"{value} was read as an abstention. If it is a class, pass --abstain ''."
+        reading = without_abstentions(reading, value)
+    return replace(reading, notes=[*reading.notes, note])
+
+
+def _is_snorkels(claims: pl.DataFrame, table: Table) -> bool:
+    if has_labelling_functions(table.frame.columns):
+        return True
+    if table.matrix and all(dtype.is_integer() for dtype in table.frame.dtypes):
+        return True
+    # Most labelling functions give one class or abstain; people and models use them all.
+    value = pl.col("value").cast(pl.Float64, strict=False)
+    one_class = (value.n_unique() == 2) & (value.min() == -1) & (pl.len() >= 10)
+    sources = claims.group_by("source").agg(one_class)
+    return 2 * sources["value"].sum() > len(sources)
+
+
+def _falls_at_random(claims: pl.DataFrame, value: str) -> bool:
+    """Whether a value is common, though sources agree on it no more often than by chance."""
+    given = pl.col("value") == value
+    objects = claims.group_by("object").agg(given=given.sum(), cells=pl.len())
+    count, cells = (objects[name].to_numpy().astype(float) for name in ("given", "cells"))
+    share, pairs = count.sum() / cells.sum(), (cells * (cells - 1)).sum()
+    if len(objects) < _ENOUGH_OBJECTS or share < 0.2 or not pairs:
+        return False
+    return bool((count * (count - 1)).sum() / pairs - share**2 < 0.05 * share * (1 - share))
