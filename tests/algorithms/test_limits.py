@@ -5,6 +5,7 @@ import veracity
 from tests import worlds
 from veracity.algorithms import limits
 from veracity.algorithms.copying import apollo_social
+from veracity.algorithms.crowd import ebcc
 from veracity.algorithms.probabilistic import ltm
 
 BY_ATTRIBUTE = ["attribute-consensus", "bwa", "catd", "crh", "faitcrowd", "scorefinder"]
@@ -23,6 +24,12 @@ def test_ltm_refuses_items_with_too_many_values_and_sources(monkeypatch):
     monkeypatch.setattr(ltm, "MAX_VIEWS", 8)
     with pytest.raises(veracity.LimitError, match=r"9 pairs.*ltm-em"):
         veracity.fuse(worlds.from_rows("a", "b", "c"), "ltm")
+
+
+def test_ebcc_refuses_hours_of_work(monkeypatch):
+    monkeypatch.setattr(ebcc, "MAX_WORK", 59)
+    with pytest.raises(veracity.LimitError, match="60 times here"):
+        veracity.fuse(worlds.from_rows("a", "b", "a"), "ebcc")
 
 
 def test_apollo_social_refuses_too_wide_a_reach(monkeypatch):

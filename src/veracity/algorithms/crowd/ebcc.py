@@ -24,7 +24,9 @@ from veracity.engine import (
     divide,
     setting,
 )
+from veracity.errors import LimitError
 
+MAX_WORK = 2_000_000_000  # claims times labels times subtypes; a fit then takes up to an hour
 _CONFUSION_COPIES = 5  # that a round holds at once
 
 
@@ -65,6 +67,11 @@ class EBCC(Iterative):
             self.name, census.n_sources, subtypes=self.subtypes, copies=_CONFUSION_COPIES
         )
         check_table(self.name, items=census.n_items, labels=width, subtypes=self.subtypes)
+        if (work := census.n_claims * width * self.subtypes) > MAX_WORK:
+            raise LimitError(
+                f"each round of ebcc weighs every claim for every subtype of every label: {work:,} "
+                f"times here, and the limit is {MAX_WORK:,}. Lower subtypes, or use --method auto."
+            )
         votes = claims.total(lambda shard: labels.sum_by_attribute(shard, vote_shares(shard)))
         prior = np.where(
             labels.own[:, None] == np.arange(width), self.right_prior, self.wrong_prior

@@ -12,17 +12,7 @@ from veracity.algorithms.registry import create, register
 from veracity.algorithms.topics import by_source_table
 from veracity.claims.arrays import changes, take
 from veracity.claims.reshape import select
-from veracity.engine import (
-    Array,
-    Claims,
-    Fit,
-    Method,
-    PerFact,
-    Shard,
-    Verdict,
-    divide,
-    setting,
-)
+from veracity.engine import Array, Claims, Fit, Method, PerFact, Shard, Verdict, divide, setting
 from veracity.errors import OptionError
 
 

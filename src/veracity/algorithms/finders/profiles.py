@@ -7,17 +7,7 @@ import numpy as np
 from veracity.algorithms.draws import draw_by_object
 from veracity.claims.arrays import changes, run_numbers, take
 from veracity.claims.kernels import accumulate
-from veracity.engine import (
-    Array,
-    Claims,
-    Iterative,
-    PerFact,
-    PerItem,
-    Shard,
-    State,
-    Stats,
-    divide,
-)
+from veracity.engine import Array, Claims, Iterative, PerFact, PerItem, Shard, State, Stats, divide
 
 
 def keep_profiles(shard: Shard, belief: PerFact) -> Shard:
