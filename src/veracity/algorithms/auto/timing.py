@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from veracity.algorithms.dependence import Dependence
-from veracity.algorithms.temporal.clock import in_time_order, past
+from veracity.algorithms.temporal.clock import by_voice, past
 from veracity.algorithms.temporal.drift import drifting, sample_pairs
-from veracity.claims.arrays import changes, compact, order_by
+from veracity.claims.arrays import changes, compact
 from veracity.engine import Array, Claims, Fit, Flags, PerItem, Shard, Stats, divide
 from veracity.values import ValueType
 
@@ -74,8 +74,7 @@ def _without_history(shard: Shard) -> Shard:
 
 
 def _survey(shard: Shard) -> Stats:
-    (history, time), order = past(shard), in_time_order(shard)
-    order = order[order_by(history.claim_item[order], history.source[order])]
+    (history, time), order = past(shard), by_voice(shard)
     item, source, fact = history.claim_item[order], history.source[order], history.fact[order]
     first = changes(item, source)
     move = ~first & changes(fact) & changes(time[order])

@@ -87,6 +87,12 @@ def in_time_order(shard: Shard) -> Array:
     return order_by(history.claim_item, np.unique(time, return_inverse=True)[1], history.source)
 
 
+def by_voice(shard: Shard) -> Array:
+    """The order of the claims of `past` by item, source and time."""
+    history, order = past(shard)[0], in_time_order(shard)
+    return order[order_by(history.claim_item[order], history.source[order])]
+
+
 def _speakers(shard: Shard, clock: Clock) -> Keyed:
     history, time = past(shard)
     keys = np.unique(clock.step_of(time) * shard.schema.n_sources + history.source)

@@ -9,27 +9,16 @@ import polars as pl
 from veracity.algorithms.kinds import EXACT
 from veracity.algorithms.maths import log
 from veracity.algorithms.registry import register
-from veracity.algorithms.temporal import records
-from veracity.algorithms.temporal.chain import (
-    BEHIND,
-    NEW,
-    RIGHT,
-    STAYS,
-    TO_OTHER,
-    TO_TRUTH,
-    Beliefs,
-    Rates,
-    infer,
-)
+from veracity.algorithms.temporal import conduct, records
+from veracity.algorithms.temporal.chain import Beliefs, infer
 from veracity.algorithms.temporal.clock import Clock
 from veracity.algorithms.temporal.copying import Watch, independence
 from veracity.algorithms.temporal.delays import count_delays, dated_back, least_delays
 from veracity.algorithms.temporal.grid import NOTHING, Grid
+from veracity.algorithms.thinning import thinned
 from veracity.display import counted
 from veracity.engine import (
-    Array,
     Claims,
-    Flags,
     Iterative,
     Shard,
     State,
@@ -39,14 +28,9 @@ from veracity.engine import (
     setting,
 )
 
-# By footing and deed. It starts from sources that are slow rather than wrong.
-USUAL_CONDUCT = np.array([[1e-9, 0.8, 0.2], [0.95, 1e-9, 0.05], [0.7, 0.25, 0.05]])
-USUAL_CHANGE = 0.05
-CONDUCT_WORTH, CHANGE_WORTH = 4, 50  # what a broader estimate is worth, in deeds and in items
-REPEATING = 0.3  # of a source's later claims: above this it does not publish only its changes
-BATCH = 5  # changes in a usual step, from which a step without any is a pause
 # The rounds that look for copiers and for delays, which costs more than the rest.
 COPY_ROUNDS, DELAY_ROUNDS = (0, 2, 4, 6, 10, 15), (0, 1, 3, 5)
+ENOUGH_CLAIMS = 5_000  # standing ones, to learn a source from
 
 
 @register
@@ -80,15 +64,11 @@ class CopyCEF(Iterative):
         return claims.map(_keep_grid, Clock.of(claims))
 
     def start(self, claims: Claims) -> State:
-        census, clock, habits = claims.census, Clock.of(claims), claims.total(_habits)
-        shape = (census.n_sources, 3, len(self.ageing), 3)
-        conduct = np.broadcast_to(USUAL_CONDUCT[:, None], shape)
-        change = np.full((census.schema.n_attributes, len(clock)), USUAL_CHANGE)
+        census, clock = claims.census, Clock.of(claims)
         return State(
             clock=clock,
-            rates=Rates(conduct, change, np.array(self.ageing, np.float64)),
-            awake=_awake(habits),
-            only_changes=habits.moves.sum(axis=1) > (1 - REPEATING) * habits.later.sum(axis=1),
+            rates=conduct.usual_rates(census, len(clock), self.ageing),
+            habits=conduct.Habits.of(claims.total(lambda s: conduct.count_habits(s.kept["grid"]))),
             watch=Watch.of(census, self.n_delays),
             links=[],
             delays=np.zeros(census.n_sources, np.int64),
@@ -105,21 +85,13 @@ class CopyCEF(Iterative):
         return total
 
     def update(self, state: State, total: Stats) -> State:
-        changes, items = total.change[..., 0], total.change[..., 1]
-        usual = (changes.sum(axis=1) + USUAL_CHANGE) / (items.sum(axis=1) + 1)
-        change = (changes + CHANGE_WORTH * usual[:, None]) / (items + CHANGE_WORTH)
-        counts = np.maximum(total.conduct, 0)
-        rates = state.rates._replace(conduct=_conduct(counts), change=change.clip(1e-6, 0.9))
-        # Relative, since the rates of careful sources are tiny; over moves, since stays abound.
-        shift = np.abs(np.log(rates.conduct / state.rates.conduct))[..., [TO_TRUTH, TO_OTHER]]
-        deeds = counts[..., [TO_TRUTH, TO_OTHER]]
-        moved = float(divide((shift * deeds).sum(), deeds.sum()))
+        rates, moved = conduct.learn(state.rates, total.conduct, total.change)
         if state.round in COPY_ROUNDS:
             state = state.replace(links=state.watch.links(total.copying, self.span))
         if self.dates_back and state.round in DELAY_ROUNDS:
             delays = least_delays(total.delays)
             if (delays != state.delays).any():  # the rates were learned on another clock
-                rates = rates._replace(conduct=_conduct(0 * counts))
+                rates = conduct.learn(rates, 0 * total.conduct, total.change)[0]
                 state, moved = state.replace(delays=delays), np.inf
         return state.replace(rates=rates, moved=moved)
 
@@ -127,24 +99,19 @@ class CopyCEF(Iterative):
         return new.moved if old.round > COPY_ROUNDS[3] else np.inf
 
     def iterate(self, claims: Claims, state: State) -> tuple[Claims, State]:
-        claims, state = super().iterate(claims, state)
+        studied = thinned(claims, ENOUGH_CLAIMS)
+        studied = claims if studied is claims else studied.map(_keep_grid, state.clock)
+        state = super().iterate(studied, state)[1]
         return claims.map(_keep_truth, state), state
 
     def judge(self, shard: Shard, state: State) -> Verdict:
         grid: Grid = shard.kept["grid"]
         confidence, voices = shard.kept["confidence"], grid.voices_of(shard)
-        # A claim's push is what its last step says for it, were a change in question just then.
-        young, old = (np.log(state.rates.conduct[:, :, age])[shard.source] for age in (0, -1))
-        push = np.select(
-            [grid.before[voices, -1] == NOTHING, grid.moved[voices, -1]],
-            [
-                young[:, NEW, TO_TRUTH] - young[:, NEW, TO_OTHER],
-                young[:, BEHIND, TO_TRUTH] - old[:, RIGHT, TO_OTHER],
-            ],
-            old[:, RIGHT, STAYS] - young[:, BEHIND, STAYS],
-        )
         own = independence(grid, state.links)[voices, -1]
-        return Verdict(shard, confidence, log(confidence), np.maximum(push, 0) * own, own)
+        push = conduct.last_push(grid, state.rates)[voices] * own
+        # Any constant may be added to an item's scores; this one lets them read as sums of pushes.
+        level = shard.item_sum(shard.sum_claims(push) - log(confidence)) / shard.facts_per_item
+        return Verdict(shard, confidence, log(confidence) + shard.spread(level), push, own)
 
     def describe(self, claims: Claims, state: State) -> dict[str, Any]:
         census, clock, total = claims.census, state.clock, claims.total(_tally)
@@ -199,39 +166,10 @@ def _keep_grid(shard: Shard, clock: Clock) -> Shard:
     return shard.keep(grid=grid, known=known)
 
 
-def _habits(shard: Shard) -> Stats:
-    grid: Grid = shard.kept["grid"]
-    later = grid.spoke & (grid.before != NOTHING)
-    return Stats(later=grid.by_source(later), moves=grid.by_source(later & grid.moved))
-
-
-def _awake(habits: Stats) -> Flags:
-    """By source and step. Between its batches of changes, a source is not looking."""
-    changing = habits.moves > 0
-    in_batches = habits.moves.sum(axis=1) > BATCH * changing.sum(axis=1)
-    return changing | ~in_batches[:, None]
-
-
 def _infer(shard: Shard, state: State) -> Beliefs:
     grid: Grid = shard.kept["grid"]
-    weight = independence(grid, state.links)
-    # The silence of a source that publishes only its changes says that it stands by its claim.
-    stands = (grid.spoke | state.only_changes[grid.source, None]) & state.awake[grid.source]
-    weight *= (stands | grid.moved) * grid.weight[:, None]
+    weight = independence(grid, state.links) * state.habits.telling(grid) * grid.weight[:, None]
     return infer(*dated_back(grid, weight, state.delays), shard.kept["known"], state.rates)
-
-
-def _conduct(counts: Array) -> Array:
-    """Each rate leans on the source's own at all ages, and on all sources' at that age."""
-
-    def leaning(own: Array, broad: Array) -> Array:
-        own = own + CONDUCT_WORTH * broad / broad.sum(axis=-1, keepdims=True)
-        return own / own.sum(axis=-1, keepdims=True)
-
-    overall = leaning(counts.sum(axis=(0, 2)), USUAL_CONDUCT)[:, None]
-    by_age = leaning(counts.sum(axis=0), overall)
-    by_source = leaning(counts.sum(axis=2, keepdims=True), overall)
-    return np.maximum(leaning(counts, by_source * by_age / overall), 1e-4)
 
 
 def _keep_truth(shard: Shard, state: State) -> Shard:

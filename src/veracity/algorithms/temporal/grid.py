@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from veracity.algorithms.temporal.clock import Clock, past
-from veracity.claims.arrays import changes, order_by, run_numbers, starts_of
+from veracity.algorithms.temporal.clock import Clock, by_voice, past
+from veracity.claims.arrays import changes, run_numbers, starts_of
 from veracity.engine import Array, Flags, PerFact, Shard
 
 PerVoice = Array  # a voice is one source on one item
@@ -26,13 +26,11 @@ class Grid:
     @staticmethod
     def of(shard: Shard, clock: Clock) -> "Grid":
         """Within a step the last claim counts. Several values at one moment count as silence."""
-        history, time = past(shard)
-        moment = np.unique(time, return_inverse=True)[1]
-        order = order_by(history.claim_item, history.source, moment)
+        (history, time), order = past(shard), by_voice(shard)
         item, source = history.claim_item[order], history.source[order]
         new = changes(item, source)
         voice, step = run_numbers(new), clock.step_of(time[order])
-        counts = np.roll(changes(voice, step), -1) & changes(voice, moment[order])
+        counts = np.roll(changes(voice, step), -1) & changes(voice, time[order])
 
         said = np.full((int(new.sum()), len(clock)), NOTHING, np.int32)
         said[voice[counts], step[counts]] = history.fact[order[counts]]

@@ -11,9 +11,12 @@ from veracity.algorithms.auto.measures.clones import find_clones
 from veracity.algorithms.auto.measures.findings import describe, recall
 from veracity.algorithms.auto.measures.level import Level, known_misses, settle_level
 from veracity.algorithms.auto.measures.locate import SLIP, Location, readings_of
-from veracity.algorithms.auto.measures.preparation import earlier_trust, standardise, thinned
+from veracity.algorithms.auto.measures.preparation import earlier_trust, standardise
 from veracity.algorithms.auto.measures.scales import survey
+from veracity.algorithms.thinning import thinned
 from veracity.engine import Claims, Fit, Iterative, Shard, State, Stats, divide
+
+_ENOUGH_CLAIMS = 3_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +29,7 @@ class MeasureModel(Iterative):
     item's estimate is the precision-weighted mean of its corrected claims, each judged by the rest.
 
     Marks on a short scale have no slips or faults, and a source's offset counts against it.
+    Where the true values move with time, old claims fade.
     """
 
     name = "auto"
@@ -33,7 +37,7 @@ class MeasureModel(Iterative):
     tol: float = 0.02
 
     def fit(self, claims: Claims) -> Fit:
-        studied, drift = thinned(claims), Drift.of(claims)
+        studied, drift = thinned(claims, _ENOUGH_CLAIMS), Drift.of(claims)
         if drift:
             studied = drift.occasions(studied)
         _, state = self.iterate(studied, self.start(studied))

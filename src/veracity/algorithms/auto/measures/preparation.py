@@ -1,4 +1,4 @@
-"""Get the claims ready: fewer of them to learn from, in standard units, with weights up to 1."""
+"""Get the claims ready: in standard units, with weights up to 1."""
 
 from dataclasses import replace
 
@@ -6,13 +6,9 @@ import numpy as np
 
 from veracity.algorithms.auto.measures.clones import merge_clones
 from veracity.algorithms.auto.measures.scales import Scale
-from veracity.algorithms.draws import luck_of_object
 from veracity.claims.arrays import Codes, take
 from veracity.claims.kernels import segment_max
-from veracity.claims.reshape import select
-from veracity.engine import Array, Census, Claims, PerSource, Shard, divide
-
-_ENOUGH_CLAIMS = 3_000  # to learn one source on one attribute
+from veracity.engine import Census, PerSource, Shard
 
 
 def earlier_trust(census: Census) -> PerSource:
@@ -21,20 +17,6 @@ def earlier_trust(census: Census) -> PerSource:
     if not prior or prior.warm or "measures" in prior.memory or np.isnan(prior.trust).all():
         return np.ones(census.n_sources)
     return np.maximum(np.nan_to_num(prior.trust, nan=float(np.nanmean(prior.trust))), 1e-3)
-
-
-def thinned(claims: Claims) -> Claims:
-    """Fewer items, if that still leaves every source enough to be learned from."""
-    counts = claims.total(lambda shard: replace(shard, weight=None).by_source_attribute.count())
-    if counts.max() < 2 * _ENOUGH_CLAIMS:
-        return claims
-    return claims.map(_thin, divide(_ENOUGH_CLAIMS, counts)).recounted()
-
-
-def _thin(shard: Shard, rate: Array) -> Shard:
-    needed = segment_max(shard.by_source_attribute.of_claims(rate), shard.claim_item, shard.n_items)
-    luck = luck_of_object(shard)
-    return select(shard, (luck < needed) | shard.known)
 
 
 def standardise(shard: Shard, scale: Scale, trust: PerSource, groups: Codes) -> Shard:

@@ -1,0 +1,84 @@
+"""How sources behave from step to step, and how often truths change: the chain's rates."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from veracity.algorithms.temporal.chain import BEHIND, NEW, RIGHT, STAYS, TO_OTHER, TO_TRUTH, Rates
+from veracity.algorithms.temporal.grid import NOTHING, Grid, PerVoice
+from veracity.engine import Array, Census, Flags, Stats, divide
+
+# By footing and deed. It starts from sources that are slow rather than wrong.
+USUAL_CONDUCT = np.array([[1e-9, 0.8, 0.2], [0.95, 1e-9, 0.05], [0.7, 0.25, 0.05]])
+USUAL_CHANGE = 0.05
+CONDUCT_WORTH, CHANGE_WORTH = 4, 50  # what a broader estimate is worth, in deeds and in items
+REPEATING = 0.3  # of a source's later claims: above this it does not publish only its changes
+BATCH = 5  # changes in a usual step, from which a step without any is a pause
+
+
+class Habits(NamedTuple):
+    only_changes: Flags  # by source: its silence says that it stands by its claim
+    awake: Flags  # by source and step: between its batches of changes, it is not looking
+
+    @staticmethod
+    def of(total: Stats) -> "Habits":
+        moves, changing = total.moves.sum(axis=1), total.moves > 0
+        in_batches = moves > BATCH * changing.sum(axis=1)
+        only_changes = moves > (1 - REPEATING) * total.later.sum(axis=1)
+        return Habits(only_changes, changing | ~in_batches[:, None])
+
+    def telling(self, grid: Grid) -> Flags:
+        """The cells in which a source moved, or chose not to."""
+        stands = (grid.spoke | self.only_changes[grid.source, None]) & self.awake[grid.source]
+        return stands | grid.moved
+
+
+def count_habits(grid: Grid) -> Stats:
+    later = grid.spoke & (grid.before != NOTHING)
+    return Stats(later=grid.by_source(later), moves=grid.by_source(later & grid.moved))
+
+
+def usual_rates(census: Census, n_steps: int, ageing: tuple[float, ...]) -> Rates:
+    conduct = np.broadcast_to(USUAL_CONDUCT[:, None], (census.n_sources, 3, len(ageing), 3))
+    change = np.full((census.schema.n_attributes, n_steps), USUAL_CHANGE)
+    return Rates(conduct, change, np.array(ageing, np.float64))
+
+
+def learn(old: Rates, deeds: Array, changed: Array) -> tuple[Rates, float]:
+    """New rates from the chain's expected counts, and how far they moved."""
+    changes, items = changed[..., 0], changed[..., 1]
+    usual = (changes.sum(axis=1) + USUAL_CHANGE) / (items.sum(axis=1) + 1)
+    change = (changes + CHANGE_WORTH * usual[:, None]) / (items + CHANGE_WORTH)
+    deeds = np.maximum(deeds, 0)
+    new = old._replace(conduct=_conduct(deeds), change=change.clip(1e-6, 0.9))
+    # Relative, since the rates of careful sources are tiny; over moves, since stays abound.
+    shift = np.abs(np.log(new.conduct / old.conduct))[..., [TO_TRUTH, TO_OTHER]]
+    moves = deeds[..., [TO_TRUTH, TO_OTHER]]
+    return new, float(divide((shift * moves).sum(), moves.sum()))
+
+
+def last_push(grid: Grid, rates: Rates) -> PerVoice:
+    """What a voice's last step says for its fact, were a change in question just then."""
+    young, old = (np.log(rates.conduct[:, :, age])[grid.source] for age in (0, -1))
+    push = np.select(
+        [grid.before[:, -1] == NOTHING, grid.moved[:, -1]],
+        [
+            young[:, NEW, TO_TRUTH] - young[:, NEW, TO_OTHER],
+            young[:, BEHIND, TO_TRUTH] - old[:, RIGHT, TO_OTHER],
+        ],
+        old[:, RIGHT, STAYS] - young[:, BEHIND, STAYS],
+    )
+    return np.maximum(push, 0)
+
+
+def _conduct(counts: Array) -> Array:
+    """Each rate leans on the source's own at all ages, and on all sources' at that age."""
+
+    def leaning(own: Array, broad: Array) -> Array:
+        own = own + CONDUCT_WORTH * broad / broad.sum(axis=-1, keepdims=True)
+        return own / own.sum(axis=-1, keepdims=True)
+
+    overall = leaning(counts.sum(axis=(0, 2)), USUAL_CONDUCT)[:, None]
+    by_age = leaning(counts.sum(axis=0), overall)
+    by_source = leaning(counts.sum(axis=2, keepdims=True), overall)
+    return np.maximum(leaning(counts, by_source * by_age / overall), 1e-4)
