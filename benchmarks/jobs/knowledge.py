@@ -188,7 +188,7 @@ def release_payments():
 JOBS = [
     Job("fuse-rules", "claims", 1000, 300_000, write_parcels,
         "fuse parcels.csv --rules shipping.rules -o out", fuse_by_rules),
-    Job("conflicts", "intervals", 1000, 500_000, write_tenures,
+    Job("conflicts", "intervals", 1000, 400_000, write_tenures,
         "conflicts tenures.csv --rules desks.rules -o out.csv", find_conflicts),
     Job("argue", "statements", 100, 10_000, write_debate,
         "argue statements.csv friends.csv --agent agent0 -o out", weigh_arguments),
@@ -196,9 +196,9 @@ JOBS = [
         "provenance relayed.csv -o out", trace_records),
     Job("documents", "claims", 1000, 500_000, write_articles,
         "documents fused articles.csv --positions sides.csv -o out", assess_articles),
-    Job("policy-screen", "records", 1000, 10**6, write_payments,
+    Job("policy-screen", "records", 1000, 500_000, write_payments,
         "policy screen payments.csv bank.policies -o out.csv", screen_payments),
-    Job("policy-release", "rows", 1000, 10**6, write_payments,
+    Job("policy-release", "rows", 1000, 500_000, write_payments,
         "policy release payments.csv bank.policies --purpose audit --share 0.8 -o out.csv",
         release_payments),
 ]  # fmt: skip

@@ -64,6 +64,20 @@ def test_a_true_claim_counts_however_it_is_spelled():
     assert assess(result, new).claims.select("value", "confidence").row(0) == ("5000m", 1)
 
 
+def test_a_measure_that_no_source_gave_is_as_true_as_it_is_near():
+    readings = pl.DataFrame({"source": list("abc"), "object": "o", "value": [20.0, 20.5, 21.0]})
+    said = pl.DataFrame({"document": list("def"), "object": "o", "value": [20.5, 20.501, 90]})
+    exact, near, far = assess(veracity.fuse(readings, "median"), said).claims["confidence"]
+    assert exact > near > 0.9 * exact
+    assert far < 0.01
+
+
+def test_an_interest_in_no_claim_is_noted():
+    said = pl.DataFrame({"document": "d", "object": ["a"], "value": "1"})
+    found = assess(FACTS, said, interests=pl.DataFrame({"object": ["A", "b"], "importance": 2}))
+    assert found.notes == ["the interests name 'A', which no claim is about"]
+
+
 def test_commands_read_a_fused_folder(cli, tmp_path):
     articles, out = EXAMPLES / "articles.csv", tmp_path / "out"
     cli("fuse", articles, "--method", "vote", "-o", out)
@@ -73,17 +87,7 @@ def test_commands_read_a_fused_folder(cli, tmp_path):
     assert scored["The dam's cost"] == pytest.approx((5 / 6, 5 / 12, 1))
 
     policies, released = EXAMPLES / "company.policies", tmp_path / "released.csv"
-    cli(
-        "policy",
-        "release",
-        out,
-        policies,
-        "--user",
-        "ines",
-        "--purpose",
-        "publication",
-        "-o",
-        released,
-    )
+    asking = "--user", "ines", "--purpose", "publication"
+    cli("policy", "release", out, policies, *asking, "-o", released)
     assert "homes lost" not in pl.read_csv(released)["object"]
     assert len(pl.read_csv(released)) == 3

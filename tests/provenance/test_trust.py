@@ -48,7 +48,7 @@ def test_a_deduction_is_bounded_by_its_inputs_and_its_maker():
             "object": list("pqrs"),
             "value": "x",
             "source": ["good", "poor", "good too", "sloppy"],
-            "inputs": [None, None, "1; 2", "1"],
+            "inputs": [None, None, "1; 2", "1.0"],
         }
     )
     trust = pl.DataFrame({"agent": table["source"], "trust": [0.9, 0.4, 0.9, 0.2]})

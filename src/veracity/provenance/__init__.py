@@ -1,6 +1,6 @@
 """Which data may enter a decision: provenance trust, policies, and the quality of documents."""
 
-from veracity.provenance.documents import Assessment, assess
+from veracity.provenance.documents.scoring import Assessment, assess
 from veracity.provenance.paths import path_similarity
 from veracity.provenance.policies.releasing import Release, release
 from veracity.provenance.policies.screening import screen

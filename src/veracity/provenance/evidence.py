@@ -57,7 +57,7 @@ def _alike(
     table = table.with_columns(key=pl.when(near).then(None).otherwise("key"), exact="key")
     first, second = _pairs_within(group_codes(table, ["item", "key"]))
     amounts, key = table["quantity"].to_numpy(), group_codes(table, ["exact"])
-    with np.errstate(divide="ignore", invalid="ignore"):
+    with np.errstate(all="ignore"):
         gaps = np.abs(amounts[first] - amounts[second]) / table["reach"].to_numpy()[first]
     alike = np.where(key[first] == key[second], 1.0, 1 - gaps)
     some = alike > 0

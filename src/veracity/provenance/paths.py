@@ -87,7 +87,13 @@ def read_lineage(data: Any, dates: str | None) -> Lineage:
 
 
 def _steps(column: str) -> pl.Expr:
-    steps = pl.col(column).fill_null("").str.replace_all(_STEP, ">").str.split(">")
+    steps = (
+        pl.col(column)
+        .fill_null("")
+        .str.replace_all(r"\s+", " ")
+        .str.replace_all(_STEP, ">")
+        .str.split(">")
+    )
     return steps.list.eval(pl.element().filter(pl.element() != ""))
 
 
@@ -109,7 +115,12 @@ def _links(records: pl.DataFrame, reports: pl.DataFrame, origin: str) -> pl.Data
         return links.select("report", input="report")
     if "record" not in records.columns:
         raise InputError(f"{origin} has inputs but no ids. Add a column named record")
-    known = records.select("record", input="report").drop_nulls().unique()
+    # A column of ids with blanks is often saved as 1.0, 2.0.
+    bare = pl.col("record").str.replace(r"^(\d+)\.0$", "$1")
+    links, known = (
+        links.with_columns(bare),
+        records.select(bare, input="report").drop_nulls().unique(),
+    )
     links = links.join(known, on="record", how="left", maintain_order="left")
     unclear = pl.col("input").is_null() | (pl.col("input").n_unique().over("record") > 1)
     if len(wrong := links.filter(unclear)):

@@ -60,6 +60,8 @@ def _program(text: str, start: str, origin: str) -> Program:
                 defined |= {name: _expand(body, defined) for name, body in line.items()}
             case _:
                 program.several += line
+    if start == "rules" and not (program.rules or program.several):
+        raise InputError(f"{origin} holds no rule. Write one like: death > birth")
     return program
 
 

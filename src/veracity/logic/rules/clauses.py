@@ -60,6 +60,10 @@ class Clauses:
     def excess(self, x: Array | Flags) -> Array:
         return self.matrix @ x.astype(np.float64) - self.bound
 
+    def possible(self) -> Flags:
+        """The facts that no hard clause forbids by themselves."""
+        return self.matrix.T @ ((self.bound == 0) & ~self.usual) == 0
+
     def batches(self, broken: Flags, item: Array) -> Iterator[tuple[Array, "Clauses"]]:
         """The connected groups that hold a broken clause, with their facts, some at a time."""
         if not broken.any():

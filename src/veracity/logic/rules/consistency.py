@@ -87,6 +87,8 @@ def _inequalities(node: Node, rule: Rule, scope: Scope) -> Iterator[_Inequality]
     points = _STEP * np.vstack([np.zeros(len(slots)), np.eye(len(slots)), check])
     table = pl.DataFrame(points, schema=[str(at) for at in range(len(slots))], orient="row")
     constant, *steps, last = table.select(left - right).to_series().to_numpy()
+    if not np.isfinite(constant):
+        return
     weights = ((np.array(steps) - constant) / _STEP).round(12)
     linear = np.isclose(last, constant + _STEP * weights @ check, rtol=1e-9, atol=0)
     if linear and np.abs(weights).max() > _MARGIN:

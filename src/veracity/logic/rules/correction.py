@@ -41,6 +41,7 @@ VOTE_RULES = ("conserve", "lose")
 
 # Keeps the shares of an item defined when a method gives all its facts nothing.
 _LEAST_VOTES = 1e-12
+_MOST_VOTES = 1e15  # HiGHS takes a cost of 1e20 for infinite.
 _GROUNDED_ON = pl.col("^(object|attribute|value|number|part|given)$")
 
 
@@ -64,9 +65,11 @@ def correct(
     check_votes(votes)
     headers = {"votes": ["votes", "confidence", "score", "belief", "weight"]}
     read = read_roles(facts, ["votes", "object", "value"], ["attribute"], headers)
-    table = read.frame.with_columns(numbers(read, "votes", default=0))
+    table = read.frame.with_columns(numbers(read, "votes", default=0, high=_MOST_VOTES))
     keys = item_columns(table)
     table = table.drop_nulls(["object", "value"]).sort(*keys, "value")
+    if table.is_empty():
+        raise InputError(f"{read.origin} holds no facts. Each row needs an object and a value.")
     best = pl.int_range(pl.len()) == pl.col("votes").arg_max()
     table = table.with_columns(chosen=best.over(keys), given=False)
     done = Corrector(table, read_program(rules, "rules"), dates=dates).correct(table, votes)
@@ -155,7 +158,7 @@ class Corrector:
         """A known fact takes all the votes of its item, and is its answer."""
         known = self._known
         settled = np.bincount(self._item, known)[self._item] > 0
-        votes = np.where(settled, known, table["votes"].to_numpy() + _LEAST_VOTES)
+        votes = np.where(settled, known, table["votes"].to_numpy().clip(min=_LEAST_VOTES))
         return Ballot(self._item, votes, np.where(settled, known, table["chosen"]), known)
 
 

@@ -49,8 +49,9 @@ def solve(ballot: Ballot, clauses: Clauses, tolerance: float) -> tuple[Array, Fl
             chosen[facts] = _strongest(own, belief[facts].round(8))
 
     # An item with a possible value is left unknown only on the word of the integer program.
-    possible = clauses.matrix.T @ ((clauses.bound == 0) & ~clauses.usual) == 0
-    lost = ballot.answered & (ballot.of_item(chosen) == 0) & (ballot.of_item(possible) > 0)
+    lost = (
+        ballot.answered & (ballot.of_item(chosen) == 0) & (ballot.of_item(clauses.possible()) > 0)
+    )
     broken = ((clauses.excess(chosen) > 0) & ~clauses.usual) | (clauses.matrix @ lost > 0)
     for facts, part in clauses.batches(broken, ballot.item):
         own = ballot[facts]
@@ -76,7 +77,7 @@ def _cheapest_beliefs(ballot: Ballot, clauses: Clauses, answers: Flags | None = 
     refuge = ballot.best(np.where(free, ballot.votes, -1))[ballot.item]
     refuge_cost = np.where(free[refuge], against[refuge], unknown)
     falls = np.flatnonzero(~free & (share > least))
-    rises = np.flatnonzero(~free & (against < refuge_cost) & (share < 1))
+    rises = np.flatnonzero(~free & (against < refuge_cost) & (share < 1) & clauses.possible())
 
     moved = np.append(falls, rises)
     signs = np.repeat([-1.0, 1.0], [len(falls), len(rises)])

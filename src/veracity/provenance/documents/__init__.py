@@ -1,0 +1,1 @@
+"""The truthfulness, completeness and bias of documents."""
