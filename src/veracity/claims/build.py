@@ -165,7 +165,7 @@ def _assemble_part(parsed: Parsed, schema: Schema, sources: pl.Series) -> list[S
     """Shards in the codes that all parts share."""
     part = parsed.part
     source = np.append(places(part.sources, sources), np.int32(GOLD))
-    attribute = places(part.attributes, pl.Series([each.name for each in schema.attributes]))
+    attribute = places(part.attributes, schema.attribute_names)
     values, value = _shared_values(parsed.values, attribute, schema)
     usual = np.zeros(len(values) + 1, np.int32)
     for reading in (parsed.second, parsed.first):

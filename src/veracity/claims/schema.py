@@ -37,6 +37,10 @@ class Schema:
         return len(self.attributes)
 
     @cached_property
+    def attribute_names(self) -> pl.Series:
+        return pl.Series([attribute.name for attribute in self.attributes])
+
+    @cached_property
     def n_labels(self) -> Codes:
         """For each attribute, the length of its list of labels; 0 if it has none."""
         return np.array([len(attribute.labels) for attribute in self.attributes], np.int32)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from veracity.algorithms.copying.accu_copy import AccuCopy
 from veracity.algorithms.limits import check_table
@@ -43,7 +42,7 @@ class AttributeConsensus(AccuCopy):
     def describe(self, claims: Claims, state: State) -> dict[str, Any]:
         described, census = super().describe(claims, state), claims.census
         if census.schema.n_attributes > 1:
-            names = pl.Series([attribute.name for attribute in census.attributes])
+            names = census.schema.attribute_names
             described["tables"]["source_attributes"] = by_source_table(
                 census.sources, "attribute", names, trust=state.accuracy, claims=state.claims
             )

@@ -45,8 +45,8 @@ class LabelSpace:
         return self.possible.shape[1]
 
     def check_confusion(self, method: str, n_sources: int, **more: int) -> None:
-        sizes = {"sources": n_sources, "given_labels": len(self.own), "true_labels": self.width}
-        check_table(method, **sizes, **more)
+        given = len(self.own)
+        check_table(method, sources=n_sources, given_labels=given, true_labels=self.width, **more)
 
     def sum_by_attribute(self, shard: Shard, belief: PerLabel) -> Array:
         each = np.arange(shard.n_items, dtype=np.int32)

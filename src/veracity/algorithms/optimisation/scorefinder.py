@@ -61,7 +61,7 @@ class ScoreFinder(Iterative):
 
     def fit(self, claims: Claims) -> Fit:
         if self.topics is None:
-            names = pl.Series([attribute.name or "all" for attribute in claims.census.attributes])
+            names = claims.census.schema.attribute_names.replace("", "all")
             claims = topics.keep_attributes(claims, self.name)
         else:
             claims, names = _keep_topics(claims, self.topics)

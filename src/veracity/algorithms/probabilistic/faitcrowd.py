@@ -60,7 +60,7 @@ class FaitCrowd(Iterative):
 
     def fit(self, claims: Claims) -> Fit:
         if self.questions is None:
-            words = pl.Series([attribute.name for attribute in claims.census.attributes])
+            words = claims.census.schema.attribute_names
             claims = topics.keep_attributes(claims, self.name)
         else:
             text = ("text", "question", "title", "body")

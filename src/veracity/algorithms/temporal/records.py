@@ -133,15 +133,15 @@ def _runs(table: Array) -> tuple[Array, Array, Array, Array]:
 def _named(
     history: Shard, item: Array, fact: Array, clock: Clock, start: Array, end: Array
 ) -> pl.DataFrame:
-    names, attributes = history.names, [each.name for each in history.schema.attributes]
+    names, attributes = history.names, history.schema.attribute_names
     value = names.spellings.gather(names.usual[history.value[fact]])
     table = pl.DataFrame(
         {
             "object": names.objects.gather(history.object[item]),
-            "attribute": pl.Series(attributes).gather(history.attribute[item]),
+            "attribute": attributes.gather(history.attribute[item]),
             "value": value.str.strip_chars() if value.dtype == pl.String else value,
             "start": clock.spell(start),
             "end": clock.spell(end),
         }
     )
-    return table.drop("attribute") if attributes == [""] else table
+    return table.drop("attribute") if attributes.to_list() == [""] else table

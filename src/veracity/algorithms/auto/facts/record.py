@@ -59,7 +59,7 @@ class Record:
     def recalled(census: Census) -> "Record":
         """What `census.prior` holds; blank if there is none."""
         sources, prior = census.sources, census.prior
-        attributes = pl.Series([attribute.name for attribute in census.attributes])
+        attributes = census.schema.attribute_names
         if prior and SOURCES in prior.memory:
             return _read(sources, attributes, prior.memory[SOURCES], prior.memory[ATTRIBUTES])
         record = Record.blank(sources, attributes)

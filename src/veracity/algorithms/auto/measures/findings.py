@@ -36,7 +36,7 @@ def describe(
     table = pl.DataFrame(
         {
             "source": census.sources.gather(source),
-            "attribute": _names(census).gather(attribute),
+            "attribute": census.schema.attribute_names.gather(attribute),
             "offset": (offset * scale.unit)[source, attribute],
             "noise": (noise * scale.unit)[source, attribute],
             "faults": sources.faults[source, attribute],
@@ -62,7 +62,7 @@ def recall(census: Census, scale: Scale) -> Memory:
     if prior and not prior.warm and "measures" in prior.memory:
         table = prior.memory["measures"]
         source = places(table["source"], census.sources)
-        attribute = places(table["attribute"], _names(census))
+        attribute = places(table["attribute"], census.schema.attribute_names)
         alike = table["relative"].to_numpy() == (scale.knee[attribute] > 0)
         rows = (source >= 0) & (attribute >= 0) & alike
         cells, unit = (source[rows], attribute[rows]), scale.unit[attribute[rows]]
@@ -71,10 +71,6 @@ def recall(census: Census, scale: Scale) -> Memory:
         claims[cells] = table["claims"].to_numpy()[rows]
         doubt[cells] = table["level_doubt"].to_numpy()[rows] / unit**2
     return Memory(offset, noise, claims, doubt.max(axis=0))
-
-
-def _names(census: Census) -> pl.Series:
-    return pl.Series([attribute.name for attribute in census.attributes])
 
 
 def _tolerances(census: Census, scale: Scale, level: Level, tolerance: Array) -> list[str]:

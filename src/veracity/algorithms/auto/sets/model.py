@@ -186,7 +186,10 @@ def _recall(census: Census) -> tuple[Array, Array]:
     counts = np.zeros((census.n_sources + 1, census.schema.n_attributes + 1, len(COUNTS)))
     if census.prior and MEMORY in census.prior.memory:
         table = census.prior.memory[MEMORY]
-        at = places(table["source"], census.sources), places(table["attribute"], _names(census))
+        at = (
+            places(table["source"], census.sources),
+            places(table["attribute"], census.schema.attribute_names),
+        )
         np.add.at(counts, at, table[COUNTS].to_numpy())  # absent names land in the last place
     return counts[:-1, :-1], counts[-1, :-1]
 
@@ -194,12 +197,9 @@ def _recall(census: Census) -> tuple[Array, Array]:
 def _remember(census: Census, counts: Array) -> pl.DataFrame:
     source, attribute = np.nonzero(counts[..., 0])
     table = pl.DataFrame(counts[source, attribute], COUNTS, orient="row").with_columns(
-        source=census.sources.gather(source), attribute=_names(census).gather(attribute)
+        source=census.sources.gather(source),
+        attribute=census.schema.attribute_names.gather(attribute),
     )
     if census.prior and not census.prior.warm and MEMORY in census.prior.memory:
         table = pl.concat([census.prior.memory[MEMORY], table])
     return table.group_by("source", "attribute", maintain_order=True).sum().select(table.columns)
-
-
-def _names(census: Census) -> pl.Series:
-    return pl.Series([attribute.name for attribute in census.attributes])
