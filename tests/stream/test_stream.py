@@ -1,8 +1,12 @@
+import errno
+import gzip
 import io
 import json
 import signal
 import subprocess
 import sys
+from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import polars as pl
@@ -63,15 +67,34 @@ def test_only_changes_come_out_and_bad_lines_are_named(cli, tmp_path):
     ]
     strict = cli("stream", file, "--strict")
     assert (strict.code, "line 3" in strict.err) == (2, True)
+    assert [each["line"] for each in answers(strict)] == [1]
 
 
 def test_an_empty_or_strange_input(cli, tmp_path):
     file = tmp_path / "claims.jsonl"
-    for content, code in ((b"", 0), (b"\n\n", 0), (b"a,b\n1,2\n", 0), (b'{"who": 1}\n', 2)):
+    for content, code, message in (
+        (b"", 0, "0 lines"),
+        (b"\n\n", 0, "2 lines"),
+        (b"a,b\n1,2\n", 2, "use veracity fuse"),
+        (gzip.compress(line("a", "open"), mtime=0) + b"\n", 2, "compressed"),
+        (b'{"who": 1}\n', 2, "--source"),
+        (line("a", "open", time="inf"), 0, "an unreadable time"),
+    ):
         file.write_bytes(content)
         run = cli("stream", file)
-        assert (run.code, run.out) == (code, "")
-    assert "--source" in run.err
+        assert (run.code, run.out, message in run.err) == (code, "", True)
+    assert "--object" in cli("stream", file, "--source", "object").err
+
+
+def test_a_spike_is_left_out_and_counts_against_its_source():
+    claims, _ = drifting_sensors(n_objects=5)
+    spiked = (pl.col("source") == 2) & (pl.col("time") % 3 == 2)
+    stream = Stream()
+    revisions = stream.feed(
+        claims.with_columns(value=pl.when(spiked).then(-999).otherwise("value"))
+    )
+    assert revisions.filter(pl.col("sources") > 3)["number"].min() > -20
+    assert stream.sources["source"][-1] == "2"
 
 
 def test_labels_beat_a_vote():
@@ -127,7 +150,7 @@ def test_a_grown_file_is_taken_up_where_it_was_left(cli, tmp_path):
     assert len(answers(cli("stream", file, "--checkpoint", state))) == 1
     file.write_bytes(file.read_bytes() + line("c", "shut")[9:])
     [answer] = answers(cli("stream", file, "--checkpoint", state))
-    assert (answer["value"], answer["sources"]) == ("shut", 3)
+    assert (answer["value"], answer["sources"], answer["line"]) == ("shut", 3, 3)
     assert cli("stream", file, "--checkpoint", state, "--live", 5).code == 2
 
 
@@ -153,3 +176,31 @@ def test_a_pipe_is_answered_line_by_line_and_a_stop_saves(tmp_path):
         process.send_signal(signal.SIGTERM)
         assert process.wait(60) == 0
     assert Stream.load(tmp_path / "state").lines == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no SIGTERM")
+def test_a_stop_during_a_long_unbuffered_write_loses_no_answer(tmp_path):
+    file = tmp_path / "claims.jsonl"
+    file.write_bytes(b"".join(line("a", "open", at) for at in range(10_000)))
+    command = [sys.executable, "-u", "-m", "veracity", "stream", file]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGTERM)
+        assert len(process.stdout.readlines()) == 9_999
+
+
+def test_a_full_disk_leaves_the_last_checkpoint(cli, tmp_path, monkeypatch):
+    file, state = tmp_path / "claims.jsonl", tmp_path / "state"
+    file.write_bytes(line("a", "open"))
+    cli("stream", file, "--checkpoint", state)
+    file.write_bytes(line("a", "open") + line("a", "shut"))
+    monkeypatch.setattr(np, "savez", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))
+    run = cli("stream", file, "--checkpoint", state)
+    assert (run.code, "state cannot be written: No space left" in run.err) == (2, True)
+    assert (Stream.load(state).lines, len(list(tmp_path.iterdir()))) == (1, 2)
+
+
+def test_a_checkpoint_of_the_first_format_goes_on():
+    stream = Stream.load(Path(__file__).with_name("format-1.state"))
+    revised = stream.feed([{"source": "c", "object": "x", "attribute": "door", "value": "SHUT"}])
+    assert revised.select("value", "sources", "line").rows() == [("Shut", 3, 5)]

@@ -50,25 +50,15 @@ class Codes:
 
     def spell(self, labels: Array) -> pl.Series:
         used, place = np.unique(labels, return_inverse=True)
-        return pl.Series([self.spellings[at] for at in used.tolist()], dtype=pl.String).gather(
-            place
-        )
+        spellings = [self.spellings[at] for at in used.tolist()]
+        return pl.Series(spellings, dtype=pl.String).gather(place)
 
     def drop_unused_labels(self, tracker: Tracker) -> None:
         if len(self.labels) < SPARE_LABELS + 2 * tracker.clock["cells"][0]:
             return
-        items, cells = tracker.items, tracker.cells
-        used = np.zeros(len(self.labels), np.bool_)
-        used[cells["label"]] = True
-        named = {k: (items["measure"] == 0) & ~np.isnan(items[k]) for k in ("answer", "previous")}
-        for name, own in named.items():
-            used[items[name][own].astype(int)] = True
-        code = np.cumsum(used) - 1
-        cells["label"] = code[cells["label"]]
-        for name, own in named.items():
-            items[name][own] = code[items[name][own].astype(int)]
-        self.labels = {key: int(code[at]) for key, at in self.labels.items() if used[at]}
-        self.spellings = [self.spellings[at] for at in np.flatnonzero(used).tolist()]
+        keys, used = list(self.labels), tracker.compact_labels(len(self.labels)).tolist()
+        self.labels = {keys[old]: new for new, old in enumerate(used)}
+        self.spellings = [self.spellings[old] for old in used]
 
 
 def _number(codes: dict[str, int], names: pl.Series) -> Array:

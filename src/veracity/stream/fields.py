@@ -1,10 +1,11 @@
 """From fields of text to claims, each with the reason why it cannot be used, if there is one."""
 
 from collections.abc import Mapping, Sequence
+from math import inf
 
 import polars as pl
 
-from veracity.errors import InputError
+from veracity.errors import InputError, OptionError
 from veracity.read import USUAL_NAMES
 from veracity.read.headers import listed, matching
 from veracity.stream.lines import FAULT
@@ -20,14 +21,18 @@ _LABEL = Typing(ValueType.LABEL, closed=False)
 
 def find_roles(fields: Sequence[str], named: Mapping[str, str]) -> dict[str, str]:
     """The field for each role: as named, or by its usual name among those of the first claim."""
+    if len(set(named.values())) < len(named):
+        raise OptionError("one field is named for two roles. Name each role's own.")
     roles = dict(named)
     for role in ROLES:
         free = [field for field in fields if field not in roles.values()]
-        if role not in roles:
-            roles[role] = next(iter(matching(free, _NAMES[role])), role)
+        if role not in named:
+            # A field that the first claim lacks may come later, under the role's own name.
+            absent = f"\0{role}" if role in roles.values() else role
+            roles[role] = next(iter(matching(free, _NAMES[role])), absent)
         if roles[role] not in fields and (role in REQUIRED or role in named):
             raise InputError(
-                f"the first claim has no field {roles[role]!r}. Its fields are {listed(fields)}; "
+                f"the first claim has no field for the {role}. Its fields are {listed(fields)}; "
                 f"name the right one with --{role}."
             )
     return roles
@@ -60,7 +65,7 @@ def read_fields(table: pl.DataFrame, roles: Mapping[str, str]) -> pl.DataFrame:
 
 
 def _moments(times: pl.Series) -> pl.Series:
-    plain = times.cast(pl.Float64, strict=False).fill_nan(None)
+    plain = times.cast(pl.Float64, strict=False).replace([inf, -inf], None).fill_nan(None)
     dates = times.filter(plain.is_null()).drop_nulls().unique()
     if dates.is_empty():
         return plain

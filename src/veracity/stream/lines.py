@@ -74,7 +74,8 @@ def _parse_all(lines: Sequence[bytes], fields: Sequence[str]) -> pl.DataFrame | 
     if max(map(len, lines)) > LONGEST_LINE:
         return None
     try:
-        table = pl.read_ndjson(b"\n".join(lines), schema=dict.fromkeys(fields, pl.String))
+        # Without the space, Polars would unpack a line that begins like a compressed file.
+        table = pl.read_ndjson(b" " + b"\n".join(lines), schema=dict.fromkeys(fields, pl.String))
     except pl.exceptions.PolarsError:
         return None
     return table if len(table) == len(lines) else None

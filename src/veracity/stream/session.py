@@ -93,6 +93,7 @@ class Stream:
                 table, lines.written_as_floats(block, self.roles.get("value", ""))
             )
             offset += size
+            self.lines -= not size  # half a line is counted when it is whole
             self.place = (offset, _fingerprint(file, offset)) if file.seekable() else None
             yield revisions
 

@@ -27,7 +27,9 @@ class _Interruptible:
         self.waiting = False
         return data
 
-    def stop(self, *_: Any) -> None:
+    def stop(self, number: int, _: Any) -> None:
+        if self.asked:  # a block never ends if nothing reads the output
+            raise SystemExit(128 + number)
         self.asked = True
         if self.waiting:
             raise _Stop
@@ -35,7 +37,7 @@ class _Interruptible:
 
 @contextmanager
 def until_stopped(file: Any) -> Iterator[Any]:
-    """A signal ends the block as the end of the file would."""
+    """A signal ends the block as the end of the file would. A second one ends the program."""
     watched = _Interruptible(file)
     before = {each: signal.signal(each, watched.stop) for each in (signal.SIGINT, signal.SIGTERM)}
     try:

@@ -24,7 +24,7 @@ class DynaTD(Method):
     smoothing). Then count ← decay · count + readings and error ← decay · error + Σ gap², and
     weight = (2 alpha − 2 + count) / (2 beta + theta · error). `decay` = 1 is the basic model; left
     unset, a record fades over about 200 readings. `steady` measures gaps against each item's own
-    spread, so that units do not matter. Trust is the last weight.
+    spread, so that units do not matter, and leaves out a lone spike. Trust is the last weight.
 
     Li, Li, Gao, Su, Zhao, Fan and Han (2015). We divide a gap² by the other sources' share of
     the weight, over what that share would be were all weights equal: otherwise the best sensor

@@ -34,6 +34,8 @@ _TYPES = {
 MEMORY = 200  # claims of a source, over which its record fades by default
 PATIENCE = 4  # a reading lapses after this many claims on its item for each source there
 LONGEST_STEP = 10_000  # claims
+# Deviations from which a reading is a spike, and how many more with only two others to go by.
+SPIKE, FEW_READINGS = 5.0, 20.0
 CLAIMS, ERRORS = range(2)
 
 
@@ -44,7 +46,8 @@ class Settings(NamedTuple):
     decay: float = np.nan  # NaN: by `MEMORY`
     smoothing: float = 0.0
     steady: bool = False
-    """Judge errors against the item's own spread, and learn even while the time stands still."""
+    """Judge errors against the item's own spread, leave out spikes, and learn even while the time
+    stands still."""
 
 
 @dataclass(eq=False)
@@ -77,6 +80,19 @@ class Tracker:
     def learn(self) -> None:
         """End the step now. For measures only."""
         _learn(*self._state, np.zeros(0), self.settings)
+
+    def compact_labels(self, n_labels: int) -> Array:
+        """Number the labels still in use afresh, in order. Gives their old numbers."""
+        on_labels = self.items["measure"] == 0
+        answers = [self.items[name] for name in ("answer", "previous")]
+        places = [(each, on_labels & ~np.isnan(each)) for each in answers]
+        places.append((self.cells["label"], np.ones(len(self.cells), np.bool_)))
+        used = np.zeros(n_labels, np.bool_)
+        for column, own in places:
+            used[column[own].astype(int)] = True
+        for column, own in places:
+            column[own] = (np.cumsum(used) - 1)[column[own].astype(int)]
+        return np.flatnonzero(used)
 
     @property
     def _state(self) -> tuple[Array, Array, Array, Array, Array]:
@@ -170,45 +186,76 @@ def _answer(
         together += cells[at].time == item.time
         at = cells[at].next
     pull = 0.0 if np.isnan(item.previous) else settings.smoothing
-    total, count, summed, squares, origin = pull, 0, 0.0, 0.0, np.nan
-    at = item.head
+    total, count, at = pull, 0, item.head
     while at:
         cell = cells[at]
         record = ledger[cell.source, item.measure]
         weight = _weight(record[CLAIMS], record[ERRORS], settings)
         if not item.measure:
-            weight = np.log1p(weight) * cell.weight  # a plain 1 / error rate would be a dictator
-            tally[cell.label] += weight
-        elif (
-            cell.time == item.time
-            if together > 1
-            else item.turns - cell.turn <= PATIENCE * standing
-        ):
-            weight *= cell.weight
-            origin = (
-                cell.number if np.isnan(origin) else origin
-            )  # so that equal readings stay exact
-            summed += weight * (cell.number - origin)
-            squares += weight * (cell.number - origin) ** 2
+            weight = np.log1p(weight)  # a plain 1 / error rate would be a dictator
+        elif together > 1:
+            weight *= cell.time == item.time
         else:
-            weight = 0.0
-        mass[cell.source] = weight
+            weight *= item.turns - cell.turn <= PATIENCE * standing
+        mass[cell.source] = weight = weight * cell.weight
         total, count, at = total + weight, count + (weight > 0), cell.next
-    if item.measure:
-        claimed = total - pull
-        spread = np.sqrt(max(squares / claimed - (summed / claimed) ** 2, 0.0))
-        summed += pull * (item.previous - origin) if pull else 0.0
-        return origin + summed / total, spread, count, total
+    if not item.measure:
+        label, votes = _vote(item, cells, mass, tally, pull)
+        return label, votes / total, count, total
 
-    best, top, at = -1, 0.0, item.head
+    spike = _spike(item, cells, mass, count) if settings.steady and count > 2 else 0
+    mean, squares, claimed = _mean(item, cells, mass, spike)
+    answer = mean + pull * (item.previous - mean) / (claimed + pull) if pull else mean
+    return answer, np.sqrt(squares / claimed), count, total
+
+
+@kernel
+def _vote(item: Any, cells: Array, mass: Array, tally: Array, pull: float) -> tuple[float, float]:
+    """The leading label and its weight. `tally` is all zero before and after."""
+    at = item.head
+    while at:
+        tally[cells[at].label] += mass[cells[at].source]
+        at = cells[at].next
+    best, top, won, at = -1, 0.0, 0.0, item.head
     while at:
         label = cells[at].label
         votes = tally[label] + (pull if label == item.previous else 0.0)
         lead = votes * (1 + 1e-9 * (label == item.answer))  # a tie changes no answer
         if lead > top:
-            best, top, summed = label, lead, votes
+            best, top, won = label, lead, votes
         tally[label], at = 0.0, cells[at].next
-    return float(best), summed / total, count, total
+    return float(best), won
+
+
+@kernel
+def _mean(item: Any, cells: Array, mass: Array, without: int) -> tuple[float, float, float]:
+    """Of the readings but for one cell: the weighted mean, squared deviations and weight."""
+    origin, summed, squares, total, at = np.nan, 0.0, 0.0, 0.0, item.head
+    while at:
+        number, weight = cells[at].number, mass[cells[at].source]
+        if weight and at != without:
+            origin = number if np.isnan(origin) else origin  # so that equal readings stay exact
+            summed += weight * (number - origin)
+            squares += weight * (number - origin) ** 2
+            total += weight
+        at = cells[at].next
+    return origin + summed / total, max(squares - summed**2 / total, 0.0), total
+
+
+@kernel
+def _spike(item: Any, cells: Array, mass: Array, count: int) -> int:
+    """The cell whose reading is far further from the others than they are apart, or 0."""
+    mean, _, total = _mean(item, cells, mass, 0)
+    worst, most, at = 0, 0.0, item.head
+    while at:
+        weight = mass[cells[at].source]
+        blame = weight * (cells[at].number - mean) ** 2 / (1 - weight / total)
+        if weight and blame > most:
+            worst, most = at, blame
+        at = cells[at].next
+    freedom = count - 2
+    limit = SPIKE + FEW_READINGS / freedom**3
+    return worst if most > limit**2 * _mean(item, cells, mass, worst)[1] / freedom else 0
 
 
 @kernel

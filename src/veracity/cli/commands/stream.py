@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from veracity.cli.jobs import argument, check_files, option
+from veracity.cli.options import Text
 from veracity.cli.terminal import say
 
 if TYPE_CHECKING:
@@ -15,65 +17,72 @@ if TYPE_CHECKING:
 
 _MOST_NAMED = 10  # skipped lines
 
-Field = Annotated[str | None, typer.Option(metavar="NAME", help="The field with this role.")]
-
 
 def stream(
-    claims: Annotated[str, typer.Argument(help="A file of JSON Lines; - is standard input.")] = "-",
-    checkpoint: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Start from this file, and keep it fresh.")
-    ] = None,
-    every: Annotated[float, typer.Option(min=0, help="Seconds between checkpoints.")] = 30,
-    sources: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the sources' trust at the end.")
-    ] = None,
+    claims: Annotated[str, argument("FILE", "JSON Lines; - is standard input.")] = "-",
+    checkpoint: Annotated[Path | None, option("FILE", "Start from it, and keep it fresh.")] = None,
+    every: Annotated[
+        float, typer.Option(metavar="SECONDS", min=0, help="Between checkpoints.")
+    ] = 30,
+    sources: Annotated[Path | None, option("FILE", "Write the sources' trust at the end.")] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Stop at a broken line.")] = False,
-    type: Annotated[str | None, typer.Option(metavar="label|measure")] = None,
-    live: Annotated[
-        int | None, typer.Option(help="The most items held.", show_default="250,000")
-    ] = None,
-    decay: Annotated[float | None, typer.Option(help="A record's share left after a step.")] = None,
-    smoothing: Annotated[float | None, typer.Option(help="The previous answer's weight.")] = None,
-    source: Field = None,
-    object: Field = None,
-    attribute: Field = None,
-    value: Field = None,
-    time_field: Annotated[str | None, typer.Option("--time", metavar="NAME")] = None,
+    type: Annotated[Text, option("label|measure", "Of all values; else each is detected.")] = None,
+    live: Annotated[int | None, option("N", "The most items held; else 250,000.")] = None,
+    decay: Annotated[float | None, option("SHARE", "What a step leaves of a record.")] = None,
+    smoothing: Annotated[float | None, option("WEIGHT", "Of the previous answer.")] = None,
+    source: Annotated[Text, option("FIELD", "Who makes the claim.")] = None,
+    object: Annotated[Text, option("FIELD", "What it is about.")] = None,
+    attribute: Annotated[Text, option("FIELD", "Which property of the object.")] = None,
+    value: Annotated[Text, option("FIELD", "What is claimed.")] = None,
+    time_field: Annotated[Text, typer.Option("--time", metavar="FIELD", help="When.")] = None,
 ) -> None:
     """Read claims as they arrive, and print each answer that changes."""
     from veracity.errors import InputError
     from veracity.stream import to_json_lines
     from veracity.stream.signals import until_stopped
-    from veracity.write import check_format, write_table
+    from veracity.write import write_table
 
-    if sources:
-        check_format(sources)
-    options = {"type": type, "live": live, "decay": decay, "smoothing": smoothing}
+    check_files(sources)
+    options = {"type": type and type.lower(), "live": live, "decay": decay, "smoothing": smoothing}
     options |= {"source": source, "object": object, "attribute": attribute, "value": value}
     options |= {"time": time_field}
     running = _start(checkpoint, {k: v for k, v in options.items() if v is not None})
-    origin, named = "standard input" if claims == "-" else claims, 0
-
-    def skip(line: int, reason: str) -> None:
-        nonlocal named
-        if strict and reason != "late":
-            raise InputError(f"{origin}, line {line:,}: {reason}. Mend it, or drop --strict.")
-        if (named := named + 1) <= _MOST_NAMED:
-            say(f"skipped line {line:,}: {reason}", err=True)
-
-    running.on_skip, saved = skip, time.monotonic()
+    origin = "standard input" if claims == "-" else claims
+    skipped: list[tuple[int, str]] = []
+    running.on_skip = lambda line, reason: skipped.append((line, reason))
+    saved, named = time.monotonic(), 0
     with _open(claims) as opened, until_stopped(opened) as file:
         for revisions in running.read(file):
-            sys.stdout.buffer.write(to_json_lines(revisions).encode())
-            sys.stdout.buffer.flush()
+            if strict and (broken := [each for each in skipped if each[1] != "late"]):
+                line, reason = broken[0]
+                _print(to_json_lines(revisions.filter(revisions["line"] < line)))
+                raise InputError(f"{origin}, line {line:,}: {reason}. Mend it, or drop --strict.")
+            _print(to_json_lines(revisions))
+            for line, reason in skipped[: max(_MOST_NAMED - named, 0)]:
+                say(f"skipped line {line:,}: {reason}", err=True)
+            named += len(skipped)
+            skipped.clear()
             if checkpoint and time.monotonic() - saved >= every:
                 running.save(checkpoint)
                 saved = time.monotonic()
+    if running.lines and running.skipped and not running.roles:
+        raise InputError(
+            f"{origin} has no line that is a JSON object. Unpack it if it is compressed; "
+            "for a table, use veracity fuse."
+        )
     if checkpoint:
         running.save(checkpoint)
     if sources:
         write_table(running.sources, sources)
     say(running.summary(), err=True)
+
+
+def _print(text: str) -> None:
+    """With PYTHONUNBUFFERED set, a signal cuts a write short, and the rest must follow."""
+    data = memoryview(text.encode())
+    while data:
+        data = data[sys.stdout.buffer.write(data) :]
+    sys.stdout.buffer.flush()
 
 
 def _start(checkpoint: Path | None, options: dict[str, Any]) -> "Stream":
