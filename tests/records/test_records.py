@@ -5,6 +5,7 @@ import pytest
 
 import veracity
 from veracity.errors import InputError, OptionError
+from veracity.read import Layout, read_claims
 
 VENDORS = sorted((Path(__file__).parents[2] / "examples/vendors").glob("*.csv"))
 OFFERS = {
@@ -113,3 +114,13 @@ def test_a_missing_key_is_reported_with_the_tables_own_headers():
     tables = {"a": [{"Code": 1, "NAME": "x"}], "b": [{"sku": 1, "name": "x"}]}
     with pytest.raises(InputError, match=r"table 'a' has no column 'sku'.*'Code', 'NAME'"):
         veracity.fuse(tables, key="sku")
+
+
+def test_keys_that_one_source_tells_apart_are_not_near():
+    tables = {
+        "a": [{"sku": key, "price": 1} for key in ("ab", "AB", "07", "x")],
+        "b": [{"sku": key, "price": 1} for key in ("ab", "7", "x ")],
+    }
+    reading = read_claims(tables, Layout(key="sku"))
+    assert reading.near_keys.rows() == [("07", "7")]
+    assert "spaces were joined (1), such as 'x'" in reading.notes[0]

@@ -1,5 +1,7 @@
 """Read numbers, under a decimal point and under a decimal comma."""
 
+from functools import cache
+
 import polars as pl
 
 from veracity.values.number_forms import GROUP_MARKS, NumberForm, number_form
@@ -20,6 +22,11 @@ _SCHEMA = {
     "shift": pl.Float64,
     "foreign": pl.String,
 }
+# Thousands never start with a zero, so 0.125 and 0,125 leave no doubt.
+_ADMITTED = (
+    pl.col("point") & ~pl.col("digits").str.starts_with("0,"),
+    pl.col("comma") & ~pl.col("digits").str.starts_with("0."),
+)
 
 
 def read_numbers(spellings: pl.Series, typing: Typing) -> pl.DataFrame:
@@ -37,16 +44,8 @@ def read_numbers(spellings: pl.Series, typing: Typing) -> pl.DataFrame:
     shapes = Shapes.of(text)
     forms = [_plan(number_form(shape, typing.magnitudes), typing) for shape in shapes.distinct]
     table = pl.DataFrame(forms, schema=_SCHEMA, orient="row")[shapes.of_spelling]
-    digits, point, comma = pl.col("digits"), pl.col("point"), pl.col("comma")
     table = table.with_columns(digits=pl.lit(text).str.slice("start", "length"))
-    # Thousands never start with a zero, so 0.125 and 0,125 leave no doubt.
-    under_point, under_comma = digits.str.starts_with("0."), digits.str.starts_with("0,")
-    table = table.with_columns(point=point & ~under_comma, comma=comma & ~under_point)
-    marks = [*GROUP_MARKS]
-    first = pl.when(point).then(digits.str.replace_many([*marks, ","], [""]))
-    second = digits.str.replace_many([*marks, ".", ","], [*[""] * len(marks), "", "."])
-    second = pl.when(comma).then(second)
-    table = table.with_columns(first=_amount(first), second=_amount(second))
+    table = table.with_columns(_ADMITTED).with_columns(_amounts())
     readings = {
         "number": pl.coalesce("first", "second"),
         "other_number": pl.coalesce("second", "first"),
@@ -54,7 +53,8 @@ def read_numbers(spellings: pl.Series, typing: Typing) -> pl.DataFrame:
     if typing.decimal:
         given = readings["number" if typing.decimal == "." else "other_number"]
         return table.select("foreign", number=given)
-    return table.select("foreign", **readings, evidence=point.cast(pl.Int8) - comma.cast(pl.Int8))
+    evidence = pl.col("point").cast(pl.Int8) - pl.col("comma").cast(pl.Int8)
+    return table.select("foreign", **readings, evidence=evidence)
 
 
 def _plan(form: NumberForm, typing: Typing) -> tuple[object, ...]:
@@ -66,6 +66,18 @@ def _plan(form: NumberForm, typing: Typing) -> tuple[object, ...]:
     if typing.per and form.per not in ("", typing.per):
         foreign += f"/{form.per}"
     return form.start, form.length, form.point, form.comma, factor, shift, foreign or None
+
+
+@cache  # building the expressions takes longer than running them on a sample
+def _amounts() -> list[pl.Expr]:
+    """`first` under a decimal point and `second` under a comma, where the digits admit it."""
+    digits, marks = pl.col("digits"), [*GROUP_MARKS]
+    first = digits.str.replace_many([*marks, ","], [""])
+    second = digits.str.replace_many([*marks, ".", ","], [*[""] * len(marks), "", "."])
+    return [
+        _amount(pl.when("point").then(first)).alias("first"),
+        _amount(pl.when("comma").then(second)).alias("second"),
+    ]
 
 
 def _amount(digits: pl.Expr) -> pl.Expr:

@@ -48,13 +48,13 @@ def _magnitudes(spellings: pl.Series, typing: Typing) -> pl.DataFrame:
         if "partial" in table.columns:
             unread &= ~table["partial"]
         rows = unread.arg_true()
-        text = label_keys(spellings.gather(rows), replace(typing, closed=False))
-        text = text.set(text.str.contains(_NO_MAGNITUDE).fill_null(False), None)
-        table = table.with_columns(
-            _spell(table[number], typing).scatter(rows, "'" + text).alias(key)
-            for number, key in readings.items()
-        )
-    if "foreign" in table.columns and table["foreign"].is_not_null().any():
+        keys = [_spell(table[number], typing).alias(key) for number, key in readings.items()]
+        if len(rows):
+            text = label_keys(spellings.gather(rows), replace(typing, closed=False))
+            text = "'" + text.set(text.str.contains(_NO_MAGNITUDE).fill_null(False), None)
+            keys = [column.scatter(rows, text) for column in keys]
+        table = table.hstack(keys)
+    if "foreign" in table.columns and table["foreign"].count():
         foreign = pl.col("foreign")
         table = table.with_columns(
             pl.when(foreign.is_null()).then(pl.col(*readings)).name.keep(),

@@ -74,15 +74,8 @@ def read_records(table: Table, layout: Layout, *, one_of_many: bool) -> Reading:
 
 def with_near_keys(reading: Reading) -> Reading:
     """Report keys that differ between sources only in case, spacing, hyphens or leading zeros."""
-    raw = reading.table.select("source", "object").unique().drop_nulls()
-    keys = raw.with_columns(key=as_text(raw["object"])).drop_nulls()
-    notes = list(reading.notes)
-    trimmed = keys.group_by("key").agg(pl.col("object").n_unique()).filter(pl.col("object") > 1)
-    if len(trimmed):
-        notes.append(
-            f"Keys that differ only in surrounding spaces were joined ({len(trimmed):,}), "
-            f"such as {trimmed['key'].min()!r}."
-        )
+    written = reading.table["object"].unique()
+    keys = pl.DataFrame({"object": written, "key": as_text(written)}).drop_nulls()
     loose = (
         pl.col("key")
         .str.to_lowercase()
@@ -90,7 +83,16 @@ def with_near_keys(reading: Reading) -> Reading:
         .str.replace_all(r"[\s_-]", "")
         .str.replace_all(r"(^|\D)0+(\d)", "$1$2")
     )
-    near = keys.with_columns(loose=loose).filter(pl.col("key").n_unique().over("loose") > 1)
+    keys = keys.with_columns(loose=loose).filter(pl.col("loose").is_duplicated())
+    if keys.is_empty():
+        return reading
+    notes = list(reading.notes)
+    if len(trimmed := keys["key"].filter(keys["key"].is_duplicated()).unique()):
+        notes.append(
+            f"Keys that differ only in surrounding spaces were joined ({len(trimmed):,}), "
+            f"such as {trimmed.min()!r}."
+        )
+    near = reading.table.select("source", "object").join(keys, on="object").unique().drop_nulls()
     # A source that has every spelling shows that they are different keys.
     spellings = pl.col("key").n_unique()
     near = near.with_columns(own=spellings.over("loose", "source"))
