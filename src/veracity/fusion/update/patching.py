@@ -101,7 +101,7 @@ def _pairs(outcome: Outcome) -> set[frozenset[str]]:
 def _sources(outcome: Outcome, fresh: Outcome, rejudged: pl.DataFrame) -> pl.DataFrame:
     """Each source as the latest fit saw it, with the count of all its claims."""
     old, new = outcome.tables["sources"], fresh.tables["sources"]
-    counted_twice = rejudged.select("source", claims=pl.lit(-1))
+    counted_twice = rejudged.group_by("source").agg(claims=-pl.len().cast(pl.Int64))
     both = pl.concat([old, counted_twice, new], how="diagonal_relaxed")
     latest = pl.exclude("claims").drop_nulls().last()
     return ranked(both.group_by("source").agg(latest, pl.sum("claims"))[old.columns].sort("source"))
