@@ -10,6 +10,7 @@ import polars as pl
 
 import veracity
 from benchmarks.harness import measure
+from benchmarks.sensors import error_and_coverage, in_order
 from tests.temporal import histories
 
 SEEDS = range(3)
@@ -34,11 +35,45 @@ def changing_truths():
         )
 
 
+def seldom_reports():
+    for share in (0.03, 0.1, 0.3):
+        rows = []
+        for seed, n_values in product(SEEDS, (2, 5, 10**6)):
+            planted = histories.seldom(share, n_values=n_values, seed=seed)
+            vote, auto = (veracity.fuse(planted.claims, m, time="time") for m in ("vote", "auto"))
+            stated = auto.values["confidence"].mean()
+            rows.append((1 - planted.errors(vote), 1 - planted.errors(auto), stated))
+        print(
+            f"{share:.0%} of the claims:",
+            "vote {:.0%}, auto {:.0%}, stated {:.0%}".format(*np.mean(rows, axis=0)),
+        )
+
+
+def moving_measures():
+    for share in (0.03, 0.2, 1.0):
+        rows = []
+        for seed in SEEDS:
+            claims, truth = histories.wandering(share, n_objects=150, seed=seed)
+            auto, *others = (
+                veracity.fuse(claims, m, time="time") for m in ("auto", "median", "dynatd")
+            )
+            errors = [np.abs(in_order(each)["value"].to_numpy() - truth).mean() for each in others]
+            rows.append((*error_and_coverage(auto, truth), *errors))
+        print(
+            f"{share:.0%} of the readings:",
+            "error {:.2f}, covered {:.0%}; median {:.2f}, dynatd {:.2f}".format(
+                *np.mean(rows, axis=0)
+            ),
+        )
+
+
 def sensors():
     claims, truth = histories.drifting_sensors()
     pooled = claims.select("source", "value", object=pl.format("{} {}", "time", "object"))
     static = veracity.fuse(pooled, "crh").values.filter(pl.col("object").str.starts_with("59 "))
-    fits = {name: veracity.fuse(claims, name, time="time").values for name in ("dynatd", "mean")}
+    fits = {
+        name: veracity.fuse(claims, name, time="time").values for name in ("dynatd", "auto", "mean")
+    }
     for name, values in {**fits, "crh on all steps": static}.items():
         print(f"drifting sensors, {name}: error {np.abs(values['value'] - truth).mean():.2f}")
 
@@ -54,10 +89,15 @@ def attacks():
 
 def restaurants(folder):
     gold = pl.read_parquet(folder / "gold.parquet")
+    claimed = gold.join(
+        pl.read_parquet(folder / "claims.parquet"), on=["object", "value"], how="semi"
+    )
+    print(f"restaurant: some source gives the true value of {len(claimed) / len(gold):.1%}")
     for method in ("vote", "auto"):
         values = veracity.fuse(folder / "claims.parquet", method, time="time").values
         right = len(gold.join(values, on=["object", "value"]))
-        print(f"restaurant, {method}: {right / len(gold):.1%}")
+        stated = values.join(gold, on="object")["confidence"].mean()
+        print(f"restaurant, {method}: {right / len(gold):.1%}, stated {stated:.1%}")
 
 
 class Endless(io.BufferedIOBase):
@@ -102,6 +142,8 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     if arguments.only != "stream":
         changing_truths()
+        seldom_reports()
+        moving_measures()
         sensors()
         attacks()
         if arguments.data:

@@ -1,6 +1,6 @@
 """How `auto` does away from the sets that shaped it: on random parts of them, against a baseline.
 
-    python -m benchmarks.subsets --data FOLDER --scorer FILE [--half held-out] [SET...]
+    python -m benchmarks.subsets --data FOLDER --scorer FILE [--half held-out] [--parts] [SET...]
 
 FOLDER holds a folder for each data set: claims.parquet, gold.parquet and about.json. FILE is the
 Python module that comes with them; its `normalise` and `agree` match an answer to the gold, under
@@ -15,16 +15,30 @@ import warnings
 import zlib
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
 
 import veracity
+from veracity.algorithms.auto import method
+from veracity.algorithms.auto.facts import model, popularity, relations, trust
 
 GROUPS = ("web", "tables", "numeric", "other")
 HALVES = ("working", "held-out")  # look at the second only when a change is finished
 DRAWS, MOST_CLAIMS, FEWEST_CHECKED = 12, 15_000, 30
 CLEAR_LOSS = -2
+# Each part of the model for open values is taken out by replacing one name.
+WITHOUT = {
+    "opening": (model, "OPENING_ROUNDS", 0),
+    "borrowing": (trust, "MOST_SHIFT", 0),
+    "size": (trust, "_lead_by_size", lambda *counts: 0 * counts[-1]),
+    "near values": (relations, "LEAST_DEGREE", 1),
+    "popularity": (popularity, "MOST_LEAD", 0),
+    "members": (method, "judge_sets", lambda _, fit, **limits: fit),
+    "damping": (model, "CORRELATION", 0),
+    "dissent": (model, "MISJUDGED", 0),
+}
 
 
 class Case(NamedTuple):
@@ -122,9 +136,34 @@ def summary(rows):
     return pl.concat([by_set, table.select(pl.lit("all").alias("set"), *figures)])
 
 
+def without_parts(cases, scorer):
+    """The change in each set's accuracy, and in the calibration error over all of them."""
+    cases = [
+        each for each in cases if each.about["group"] != "numeric" and "time" not in each.claims
+    ]
+
+    def means():
+        table = pl.DataFrame([{"set": case.name, **score(case, scorer)} for case in cases])
+        return table.group_by("set", maintain_order=True).mean()
+
+    whole = means()
+    for part, replacement in WITHOUT.items():
+        with patch.object(*replacement):
+            change = means().drop("set") - whole.drop("set")
+        by_set = dict(zip(whole["set"], change["score"], strict=True))
+        yield {"without": part, **by_set, "calibration": change["calibration"].mean()}
+
+
 def show(table):
     plain = {"tbl_hide_column_data_types": True, "tbl_hide_dataframe_shape": True}
-    with pl.Config(tbl_rows=-1, tbl_cols=-1, float_precision=1, tbl_formatting="MARKDOWN", **plain):
+    with pl.Config(
+        tbl_rows=-1,
+        tbl_cols=-1,
+        tbl_width_chars=200,
+        float_precision=1,
+        tbl_formatting="MARKDOWN",
+        **plain,
+    ):
         print(table)
 
 
@@ -134,11 +173,15 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--scorer", required=True)
     parser.add_argument("--half", choices=HALVES, default=HALVES[0])
+    parser.add_argument("--parts", action="store_true", help="take out each part in turn")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", veracity.ConvergenceWarning)
     scorer, sets = runpy.run_path(arguments.scorer), whole_sets(arguments.data, arguments.sets)
     cases = (case for whole in sets for case in subsets(whole, arguments.half))
-    show(summary([compared(case, scorer, baseline(case, scorer)) for case in cases]))
+    if arguments.parts:
+        show(pl.DataFrame(list(without_parts(cases, scorer))))
+    else:
+        show(summary([compared(case, scorer, baseline(case, scorer)) for case in cases]))
 
 
 if __name__ == "__main__":
