@@ -133,7 +133,7 @@ def test_moments_settle_day_and_month_for_the_column_or_refuse():
     assert parse_moments(pl.Series(["03/04/2025", "14/04/2025"]))[0] == seconds(2025, 4, 3)
     with pytest.raises(InputError, match="day or the month first"):
         parse_moments(pl.Series(["03/04/2025", "04/03/2025"]))
-    with pytest.raises(InputError, match="a.csv, column when: 'soon'"):
+    with pytest.raises(InputError, match=r"a\.csv, column when: 'soon'"):
         parse_moments(pl.Series("when", ["2025-03-14", "soon"]), origin="a.csv")
 
 
