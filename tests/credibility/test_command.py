@@ -4,6 +4,7 @@ from pathlib import Path
 import pandas as pd
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 from veracity import credibility
 
@@ -25,6 +26,19 @@ def test_train_then_score(cli, tmp_path, model):
     assert scores["thread", "label"].rows() == [("snow", "true"), ("wolves", "false")]
     assert scores["confidence"].to_list() == pytest.approx(model.score(NEW)["confidence"].to_list())
     assert json.loads(saved.read_text())["version"] == 1
+
+
+def test_a_model_of_format_1_scores_as_it_did():
+    """Never train this file again: it stands for what users have stored."""
+    scores = credibility.score(Path(__file__).parent / "saved" / "format-1.json", NEW)
+    assert scores["label"].to_list() == ["true", "false"]
+    assert scores["confidence"].to_list() == pytest.approx([0.99936639649, 0.99953612801], abs=1e-9)
+
+
+def test_row_order_changes_no_score_and_no_alert(model):
+    posts = pl.read_csv(NEW).drop("is_source", "parent", strict=False).with_columns(time=0)
+    assert_frame_equal(model.score(posts), model.score(posts.reverse()), check_row_order=False)
+    assert_frame_equal(credibility.alerts(posts), credibility.alerts(posts.reverse()))
 
 
 def test_evaluate_holds_out_events(cli):

@@ -236,6 +236,12 @@ def test_the_encoder_joins_paraphrases_that_words_do_not():
     assert len(corroborate(texts, encoder=encoder).values) == 1
 
 
+def test_a_long_page_is_read_once():
+    page = " ".join(f"Tower {n} is {n + 100} m high." for n in range(5000))
+    result = corroborate(table(page, "It is 200 m high"), "vote", question="How high?")
+    assert answers(result) == ["200 m"]
+
+
 def test_a_text_with_no_word_makes_no_claim():
     assert answers(corroborate(table("The bridge is closed", "!!!"))) == ["The bridge is closed"]
 

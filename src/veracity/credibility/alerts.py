@@ -23,7 +23,7 @@ def alerts(
 
     Reconstructs Takahashi and Igata (2012), who give the three filters but no thresholds.
     """
-    if minutes <= 0 or not 0 <= reposts <= 1:
+    if not (minutes > 0 and 0 <= reposts <= 1):
         raise OptionError("minutes is above 0, and reposts is a share from 0 to 1.")
     table = read_posts(posts)
     for needed in ("time", "text"):
@@ -35,12 +35,13 @@ def alerts(
     ).to_series()
     topics = pl.Series(cluster_claims(sources["text"], within=wordless))
     text, time = pl.col("text"), pl.col("time").drop_nulls()
-    said = tokens.body(text)
+    folded, said = pl.col("folded"), pl.col("said")
     marked = (
-        table.with_columns(topic=topics.gather(table["row"]))
+        table.with_columns(topic=topics.gather(table["row"]), folded=tokens.fold(text))
+        .with_columns(said=tokens.unlinked(folded))
         .sort("time", "thread", ~pl.col("is_source"), "text", nulls_last=True)
         .with_columns(
-            is_repost=tokens.fold(text).str.contains(tokens.REPOST).fill_null(~pl.col("is_source"))
+            is_repost=folded.str.contains(tokens.REPOST).fill_null(~pl.col("is_source"))
             | ~pl.struct("topic", said).is_first_distinct(),
             is_clue=said.str.contains(f"{lexicon.REFUTATION}|{lexicon.SUSPICION}"),
             voice=pl.col("user").fill_null(pl.int_range(pl.len())),

@@ -35,14 +35,15 @@ _CUES = {
 def measure(posts: pl.DataFrame) -> pl.DataFrame:
     """One row a thread, in the order of `row`, with columns named `family: measure`."""
     message, account = _message(), _account()
-    text = pl.col("text")
-    marked = posts.with_columns(body=pl.when(text.is_not_null()).then(tokens.body(text)))
+    folded = pl.col("folded")
+    marked = posts.with_columns(folded=tokens.fold(pl.col("text")))
+    marked = marked.with_columns(body=tokens.unlinked(folded))
     source = marked.filter("is_source").select(
         "row", *_named("message", message | _reception()), *_named("author", account)
     )
     replies = (
         marked.filter(~pl.col("is_source"))
-        .with_columns(cued=stance(text))
+        .with_columns(cued=stance(folded, pl.col("body")))
         .select(
             "row",
             *_named("replies", message),

@@ -70,9 +70,10 @@ class Model:
         """Thread, label, confidence and reasons, in the caller's kind of table."""
         table = read_posts(posts, memes=self.memes)
         threads = table.filter("is_source").select("thread")
-        evidence = Evidence.of(table)
+        stages = list(filter(None, (self.credible, self.newsworthy)))
+        evidence = Evidence.of(table, {name for stage in stages for name in stage.families})
         known = {*evidence.measures.columns, *evidence.bags}
-        for stage in filter(None, (self.credible, self.newsworthy)):
+        for stage in stages:
             if strange := {*stage.scale.names, *stage.families} - known:
                 raise InputError(f"the model is damaged: it uses {min(strange)!r}. Train it again.")
         return like(posts)(threads.hstack(self.predict(evidence)))

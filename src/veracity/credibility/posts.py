@@ -7,8 +7,8 @@ import polars as pl
 from veracity.errors import InputError
 from veracity.read import read_columns
 from veracity.text import tokens
-from veracity.text.columns import as_flags, as_moments
-from veracity.values import parse_numbers
+from veracity.values import parse_moments, parse_numbers
+from veracity.values.labels import is_placeholder
 
 _THREAD = ("thread", "conversation", "topic")
 _NAMES = {
@@ -41,6 +41,10 @@ _FLAGS = {
     "user_verified": ("user_verified", "verified"),
     "user_has_description": ("user_has_description",),
 }
+_TRUTHS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False),
+}
 
 
 def read_posts(data: Any, *, memes: bool = False) -> pl.DataFrame:
@@ -61,9 +65,9 @@ def read_posts(data: Any, *, memes: bool = False) -> pl.DataFrame:
         pl.col(list(_NUMBERS)).str.replace_all(r"\.([0-9]{3})\b", ",${1}"),
     )
     posts = posts.with_columns(
-        *(as_moments(posts[name], origin) for name in _MOMENTS),
+        *(parse_moments(posts[name], origin=origin) for name in _MOMENTS),
         *(parse_numbers(posts[name], origin, counts=True) for name in _NUMBERS),
-        *(as_flags(posts[name], origin) for name in _FLAGS),
+        *(_as_flags(posts[name], origin) for name in _FLAGS),
         tokens.fold(pl.col("stance", "client", "location", "user_location", "user_gender")),
     )
     if memes:
@@ -121,6 +125,18 @@ def read_labels(data: Any, posts: pl.DataFrame) -> pl.DataFrame:
             "Learning needs threads of two labels or more."
         )
     return labels.sort("thread")
+
+
+def _as_flags(column: pl.Series, origin: str) -> pl.Series:
+    words = column.str.to_lowercase()
+    flags = words.replace_strict(_TRUTHS, default=None, return_dtype=pl.Boolean)
+    is_blank = pl.select(is_placeholder(pl.lit(words))).to_series()
+    if len(unread := column.filter(flags.is_null() & ~is_blank)):
+        raise InputError(
+            f"{origin}, column {column.name}: {unread[0][:60]!r} is not true or false. "
+            "Correct it or leave it empty."
+        )
+    return flags
 
 
 def _whole_ids(*columns: str) -> pl.Expr:

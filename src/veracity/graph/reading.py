@@ -59,10 +59,7 @@ def _encoded(table: Table, loners: pl.Series | None, weighted: bool, timed: bool
         return _encoded(Table(edges.filter(whole), table.origin), loners, weighted, timed)
     weights = times = None
     if timed and "time" in edges.columns:
-        try:
-            times = parse_moments(edges["time"]).to_numpy()
-        except InputError as error:
-            raise InputError(f"{table.origin}, column time: {error}") from None
+        times = parse_moments(edges["time"], origin=table.origin).to_numpy()
     if weighted and "weight" in edges.columns:
         weights = parse_numbers(edges["weight"], table.origin, default=1).to_numpy()
         if np.abs(weights).max(initial=0) > MAX_WEIGHT:

@@ -38,7 +38,7 @@ class Moment(NamedTuple):
 
 def read_moment(spelling: str) -> Moment:
     """What `MOMENT` matched."""
-    text = spelling.lower()
+    text = spelling.casefold()
     numbers = [int(digits) for digits in re.findall("[0-9]+", text)]
     if ":" in text or text.endswith("m"):
         hour, minute = [*numbers, 0][:2]

@@ -21,13 +21,13 @@ def negates(text: pl.Expr) -> pl.Expr:
     return _said(text).str.contains(_CUE)
 
 
-def is_negated(text: pl.Expr) -> pl.Expr:
+def is_negated(texts: pl.Series) -> pl.Series:
     """Whether a text's negations, taken together, deny it.
 
     "X did not happen", "X is a hoax" and "Fake: X did not happen" all deny X. "It is false that X
     did not happen" does not.
     """
-    rest = _said(text).str.replace_all(lexicon.REFUTATION, "\x00")
+    rest = pl.select(_said(pl.lit(texts))).to_series().str.replace_all(lexicon.REFUTATION, "\x00")
     cancelled = rf"\x00 (?:\w+ )?that [^,;.:!]*(?:{_NEGATION})|(?:{_NEGATION}) ?(?:an? )?\x00"
     return rest.str.contains(f"\x00|{_NEGATION}") & ~rest.str.contains(cancelled)
 

@@ -21,7 +21,7 @@ def in_topics(texts: pl.Series, topics: pl.Series) -> pl.DataFrame:
     usual = pl.when(pl.col("pole").sum().over("topic", "pair") < 0).then(-1).otherwise(1)
     turned = poles.filter(pl.col("pole") != usual)["text"].value_counts()
     turned = turned.filter(pl.col("count") % 2 == 1)["text"]
-    sides = distinct.with_columns(negated=negation.is_negated(pl.lit(said))).with_columns(
+    sides = distinct.with_columns(negated=negation.is_negated(said)).with_columns(
         denies=pl.col("negated") ^ pl.col("text").is_in(turned.implode())
     )
     return table.join(sides, on=["topic", "whole"], maintain_order="left")["negated", "denies"]
@@ -44,16 +44,18 @@ def says_no(answers: pl.Series, questions: pl.Series) -> pl.Series:
     said = pl.Series([None] * len(answers), dtype=pl.String).scatter(best["text"], best["clause"])
     both = negation.poles(said).join(negation.poles(questions), on=["text", "pair"])
     turned = both.filter(pl.col("pole") != pl.col("pole_right"))["text"]
-    opening = tokens.body(pl.col("answer"))
+    opening = pl.col("answer")
     verdict = (
         pl.when(opening.str.contains(rf"{negation.OPENING_NO}|^\W*(?:{lexicon.REFUSAL})"))
         .then(True)
         .when(opening.str.contains(rf"^\W*(?:{lexicon.YES})"))
         .then(False)
         .when(~tokens.body(clause).str.contains(rf"{lexicon.UNSURE}|[?？]$"))
-        .then(negation.is_negated(clause) ^ pl.int_range(pl.len()).is_in(turned.implode()))
+        .then(pl.int_range(pl.len()).is_in(turned.implode()) ^ negation.is_negated(said))
     )
-    return pl.DataFrame({"answer": answers, "clause": said}).select(verdict).to_series()
+    return (
+        pl.DataFrame({"answer": tokens.bodies(answers), "clause": said}).select(verdict).to_series()
+    )
 
 
 def _without_remarks(texts: pl.DataFrame) -> pl.Series:
@@ -64,22 +66,22 @@ def _without_remarks(texts: pl.DataFrame) -> pl.Series:
     clauses = _clauses(texts["whole"])
     terms = _clause_terms(clauses)
     terms = terms.with_columns(texts["topic"].gather(terms["text"]))
-    others = pl.struct("text", "term").is_first_distinct().sum().over("topic", "term") - 1
+    terms = terms.with_columns(term=pl.format("{} {}", "topic", "term"))
+    users = terms.unique(["text", "term"]).group_by("term").agg(others=pl.len() - 1)
     main = (
-        terms.with_columns(others=others)
+        terms.join(users, on="term")
         .group_by("text", "at")
         .agg(pl.col("others").sum())
         .sort("others", "at", descending=[True, False])
         .unique("text", keep="first")
     )
-    is_main = pl.col("at").is_in(main["at"].implode())
-    share = is_main.sum().over("topic", "term") / pl.col("text").n_unique().over("topic")
-    fresh = ~is_main.any().over("text", "term")
-    to_the_point = (
-        terms.select("at", share=share, fresh=fresh)
-        .group_by("at")
-        .agg(kept=(pl.col("fresh") & (pl.col("share") >= _SHARED)).any() | ~pl.col("fresh").any())
-        .filter("kept")
+    in_main = terms.join(main, on="at", how="semi")
+    sizes = texts["topic"].value_counts()
+    shared = in_main.group_by("topic", "term").len().join(sizes, on="topic")
+    shared = shared.filter(pl.col("len") >= _SHARED * pl.col("count"))
+    fresh = terms.join(in_main, on=["text", "term"], how="anti")
+    to_the_point = pl.concat(
+        [terms.join(fresh, on="at", how="anti"), fresh.join(shared, on="term", how="semi")]
     )
     is_kept = pl.col("at").is_in(to_the_point["at"].implode())
     remarks = clauses.filter(~is_kept).filter(~negation.is_verdict(pl.col("clause")))

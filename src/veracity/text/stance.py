@@ -7,10 +7,8 @@ from veracity.text import lexicon, tokens
 STANCES = ("support", "deny", "query", "comment")
 
 
-def stance(text: pl.Expr) -> pl.Expr:
-    """A reply's stance to its thread: one of `STANCES`, or null where it has no text."""
-    folded = tokens.fold(text)
-    said = tokens.body(text)
+def stance(folded: pl.Expr, said: pl.Expr) -> pl.Expr:
+    """A reply's stance to its thread, from its `fold` and its `body`; null if it has no text."""
     return (
         pl.when(folded.str.len_bytes().fill_null(0) == 0)
         .then(None)

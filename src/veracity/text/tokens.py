@@ -38,9 +38,13 @@ def fold(text: pl.Expr) -> pl.Expr:
     return labels.fold(text).str.replace_all("’", "'", literal=True)
 
 
+def unlinked(text: pl.Expr) -> pl.Expr:
+    return text.str.replace_all(f"{URL}|{MENTION}", " ")
+
+
 def body(text: pl.Expr) -> pl.Expr:
     """Folded text without links and user names."""
-    return fold(text).str.replace_all(f"{URL}|{MENTION}", " ")
+    return unlinked(fold(text))
 
 
 def bodies(texts: pl.Series) -> pl.Series:

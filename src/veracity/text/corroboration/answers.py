@@ -6,17 +6,20 @@ by their prominence. Reconstructs Wu and Marian (2007), with α = 0.05 and β = 
 
 import polars as pl
 
+from veracity.text.clustering import cluster_copies
 from veracity.text.corroboration.extraction import extract_answers
-from veracity.text.corroboration.statements import Matching, copy_discount, with_copies
+from veracity.text.corroboration.statements import Matching, copy_discount
 
 _RANK_DECAY, _DUPLICATE_DECAY = 0.05, 0.5
+_DEEPEST = 200  # A vote that is open at this rank is a tie, and all its pages are read.
 
 
 def answer_passages(pages: pl.DataFrame, matching: Matching, stop_early: bool) -> pl.DataFrame:
     """An item for each question. Without a `rank` column, pages weigh alike."""
     found = extract_answers(pages, matching)
-    whole = found.join(pages.select("row", "text"), on="row", maintain_order="left")["text"]
-    found = with_copies(found, whole)
+    answering = pages.join(found, on="row", how="semi", maintain_order="left")
+    copies = answering.select("row", copy=cluster_copies(answering["text"], answering["object"]))
+    found = found.join(copies, on="row", maintain_order="left")
     share = pl.col("prominence") / pl.col("prominence").sum().over("row")
     if "rank" not in pages.columns:
         pages_of_source = pl.col("row").n_unique().over("object", "source")
@@ -47,7 +50,7 @@ def _until_settled(found: pl.DataFrame) -> pl.DataFrame:
     """The pages up to the first after which the rest, all for one rival, could not overtake."""
     places = found.unique("row").group_by("object", "place").agg(mass=_page_weight().sum())
     unread = pl.col("mass").cum_sum(reverse=True).over("object") - pl.col("mass")
-    places = places.sort("place").with_columns(unread=unread)
+    places = places.sort("place").with_columns(unread=unread).filter(pl.col("place") <= _DEEPEST)
     so_far = (
         places.join(found.select("object", "value", "weight", at="place"), on="object")
         .filter(pl.col("at") <= pl.col("place"))

@@ -58,7 +58,7 @@ def community_passages(answers: pl.DataFrame, matching: Matching) -> pl.DataFram
     points = points.filter(~passage.str.contains(r"[?？]$"))
     facts = sort_into_facts(points, matching, within="object", ignore=lexicon.ADVICE)
     facts = with_wording(facts, "value", "topic", "denies", "figure")
-    return with_copies(facts, facts["passage"]).with_columns(weight=copy_discount())
+    return with_copies(facts).with_columns(weight=copy_discount())
 
 
 def _spell_out_warnings(sentences: pl.DataFrame) -> pl.DataFrame:
@@ -139,19 +139,18 @@ def _belief(support: PerFact, against: PerFact) -> PerFact:
 def _link(shard: Shard) -> Shard:
     """Link the similar facts of each item, and give each of a source's answers its whole vote."""
     facts = spelled(shard, choose_spellings(shard)).to_frame("text")
-    text = pl.col("text")
-    sides = facts.select(said=negation.affirmed(text), no=negation.is_negated(text))
+    said = facts.select(negation.affirmed(pl.col("text"))).to_series()
     questions = shard.names.objects.gather(shard.object[shard.item])
-    vectors = tfidf(answer_terms(sides["said"], questions, lexicon.ADVICE), shard.n_facts)
+    vectors = tfidf(answer_terms(said, questions, lexicon.ADVICE), shard.n_facts)
     links = similarities(kept_apart(vectors, questions), _LINKED).tocoo()
-    figures = sides["said"].str.extract(r"([0-9][0-9.,]*)").fill_null("")
+    figures = said.str.extract(r"([0-9][0-9.,]*)").fill_null("")
     figure = np.where(figures == "", 0, figures.rank("dense"))
     left, right = links.coords
     rival_figures = (figure[left] != figure[right]) & (figure[left] * figure[right] > 0)
     poles = negation.poles(facts["text"])
     places = poles["text"], poles["pair"].rank("dense")
     leaning = sparse.csr_array((poles["pole"], places), (shard.n_facts, len(poles) + 1), float)
-    no = sides["no"].to_numpy()
+    no = negation.is_negated(facts["text"]).to_numpy()
     opposed = (no[left] != no[right]) ^ (paired_dots(leaning, left, leaning, right) < 0)
     allies, rivals = (
         sparse.csr_array((links.data * kept, links.coords), links.shape)

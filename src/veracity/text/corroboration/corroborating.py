@@ -47,6 +47,7 @@ def corroborate(
         stop_early: Leave ranked pages unread once they cannot change the answer.
         options: The method's settings, and `fuse`'s `prior` and `families`.
     """
+    method = method.lower() if isinstance(method, str) else method
     table = read_texts(data, question)
     kind = (kind or ("answers" if "object" in table.frame.columns else "reports")).lower()
     texts = usable(table, kind)

@@ -14,7 +14,7 @@ from veracity.text.corroboration.statements import (
 )
 from veracity.text.quantities import TIMES, quantities
 
-_CLAUSE_END = r",\s|;|\s(?:but|while|whereas)\s|[，；]"
+_CLAUSE_END = r",\s|;|\s(?:and|but|while|whereas)\s|[，；]"
 _BASE_PROMINENCE, _LATER = 0.25, 0.5
 _WANTS = pl.col("wants")
 

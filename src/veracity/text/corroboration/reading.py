@@ -9,9 +9,8 @@ import polars as pl
 from veracity.errors import InputError, OptionError
 from veracity.read import USUAL_NAMES, Table, read_columns
 from veracity.text import tokens
-from veracity.text.columns import as_moments
 from veracity.text.corroboration import news
-from veracity.values import parse_numbers
+from veracity.values import parse_moments, parse_numbers
 
 KINDS = ("reports", "answers", "community", "news")
 
@@ -59,8 +58,8 @@ def usable(table: Table, kind: str) -> pl.DataFrame:
     if texts.is_empty():
         raise InputError(f"{table.origin} has no row with both a source and a text.")
     for name in set(columns) & {"time", "rank", *news.GIVEN_QUALITIES}:
-        read = as_moments if name == "time" else partial(parse_numbers, counts=True)
-        texts = texts.with_columns(read(texts[name], table.origin))
+        read = parse_moments if name == "time" else partial(parse_numbers, counts=True)
+        texts = texts.with_columns(read(texts[name], origin=table.origin))
     if "title" in columns:
         texts = texts.with_columns(
             text=pl.concat_str("title", "text", separator="\n", ignore_nulls=True)

@@ -40,7 +40,7 @@ def report_passages(texts: pl.DataFrame, matching: Matching) -> pl.DataFrame:
         .select("topic", "aspect", object="value")
     )
     facts = facts.join(titles, on=["topic", "aspect"], maintain_order="left")
-    return _weigh(with_copies(facts, facts["passage"]))
+    return _weigh(with_copies(facts))
 
 
 def _credit_reposts(texts: pl.DataFrame) -> pl.DataFrame:

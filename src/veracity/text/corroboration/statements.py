@@ -109,13 +109,13 @@ def with_wording(
     return passages.join(best, on=keys, how="left", nulls_equal=True, maintain_order="left")
 
 
-def with_copies(passages: pl.DataFrame, of: pl.Series) -> pl.DataFrame:
-    """Adds `copy`, which is the same for passages of one fact whose `of` are near copies."""
+def with_copies(passages: pl.DataFrame) -> pl.DataFrame:
+    """Adds `copy`, which is the same for the passages of one fact that are near copies."""
     fact = passages.select(pl.struct("object", "value").rank("dense")).to_series()
-    return passages.with_columns(copy=cluster_copies(of, fact))
+    return passages.with_columns(copy=cluster_copies(passages["passage"], fact))
 
 
 def copy_discount() -> pl.Expr:
     """k sources with one wording count as 1 + ln(k) / 2: some may have found it on their own."""
-    sources = pl.col("source").n_unique().over("copy")
+    sources = pl.col("source").n_unique().over("object", "value", "copy")
     return (1 + sources.log() / 2) / sources
