@@ -254,3 +254,14 @@ def test_a_patch_does_not_guess_what_the_stored_claims_settle(monkeypatch):
     claims = table((source, f"o{n}", f"{n},5") for source in "ab" for n in range(40))
     result = veracity.fuse(claims, type="measure").update(table([("a", "new", "1,250")]))
     assert result.facts.filter(object="new")["number"].item() == 1.25
+
+
+def test_records_outlast_a_patch_that_empties_a_part(tmp_path, monkeypatch):
+    monkeypatch.setattr(patching, "LEAST_CLAIMS", 0)
+    claims, out = CLAIMS.with_columns(attribute=pl.lit("kind")), tmp_path / "out"
+    veracity.fuse(claims, out=out)
+    for source in ("s001", "s000"):
+        new = table([(source, "new", "kind", "class a")], "source object attribute value")
+        result = veracity.update(out, new)
+    assert result.outcome.about.unlearned == 2 and len(result.records) == 121
+    assert result.records.row(-1) == ("new", "class a", "s000; s001")

@@ -54,3 +54,9 @@ def stack(parts: Iterable[Rows]) -> Rows:
 
 def is_among(objects: pl.Series) -> pl.Expr:
     return pl.col("object").is_in(objects.implode())
+
+
+def run_number(*keys: str) -> pl.Expr:
+    """Number the objects or items of a part, whose rows stand together, from 0."""
+    is_new = pl.any_horizontal(pl.col(key).ne_missing(pl.col(key).shift()) for key in keys)
+    return is_new.cum_sum() - 1

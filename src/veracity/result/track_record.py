@@ -9,6 +9,7 @@ import polars as pl
 from veracity.claims.schema import Attribute
 from veracity.read import as_text
 from veracity.result.outcome import Outcome
+from veracity.result.parts import run_number
 from veracity.values import ValueType
 
 _COUNT = pl.len().cast(pl.Int64)
@@ -31,8 +32,7 @@ class Hearing:
 
 
 def hearings(outcome: Outcome) -> Iterator[Hearing]:
-    is_new = pl.any_horizontal(pl.col(key).ne_missing(pl.col(key).shift()) for key in outcome.keys)
-    item = is_new.cum_sum() - 1
+    item = run_number(*outcome.keys)
     parts = zip(*map(outcome.long.parts, ("values", "facts", "claims")), strict=True)
     for all_values, all_facts, all_claims in parts:
         values = all_values.select("value", "status", "sources").collect()
