@@ -36,17 +36,21 @@ def changing_truths():
 
 
 def seldom_reports():
-    for share in (0.03, 0.1, 0.3):
+    worlds = {
+        f"{share:.0%} of the claims": [
+            histories.seldom(share, n_values=n_values, seed=seed)
+            for seed, n_values in product(SEEDS, (2, 5, 10**6))
+        ]
+        for share in (0.03, 0.1, 0.3)
+    }
+    worlds["missed closures"] = [histories.closures(seed=seed) for seed in SEEDS]
+    for name, own in worlds.items():
         rows = []
-        for seed, n_values in product(SEEDS, (2, 5, 10**6)):
-            planted = histories.seldom(share, n_values=n_values, seed=seed)
+        for planted in own:
             vote, auto = (veracity.fuse(planted.claims, m, time="time") for m in ("vote", "auto"))
             stated = auto.values["confidence"].mean()
             rows.append((1 - planted.errors(vote), 1 - planted.errors(auto), stated))
-        print(
-            f"{share:.0%} of the claims:",
-            "vote {:.0%}, auto {:.0%}, stated {:.0%}".format(*np.mean(rows, axis=0)),
-        )
+        print("{}: vote {:.0%}, auto {:.0%}, stated {:.0%}".format(name, *np.mean(rows, axis=0)))
 
 
 def moving_measures():

@@ -106,6 +106,22 @@ def seldom(share, **recipe):
     return History(claims, planted.truth[:, heard], set())
 
 
+def closures(n_objects=2000, n_steps=8, seed=0):
+    """Shops close for good. Each of ten lists has a quarter of them, and misses many closures, some
+    shops being harder to notice than others."""
+    rng = np.random.default_rng(seed)
+    closing, plain = rng.geometric(0.03, n_objects), rng.beta(2, 1, n_objects)
+    source, item = np.nonzero(rng.random((10, n_objects)) < 0.25)
+    noticed = rng.random(len(item)) < rng.uniform(0.1, 0.9, 10)[source] * plain[item]
+    seen = np.where(noticed, closing[item] + rng.geometric(0.6, len(item)) - 1, n_steps)
+    seen = np.minimum(seen, rng.geometric(0.004, len(item)))  # dropped by mistake
+    time, row = np.indices((n_steps, len(item))).reshape(2, -1)
+    value = spell((seen[row] <= time) * 1)
+    columns = {"source": source[row], "object": item[row] + 10**6, "value": value, "time": time}
+    truth = closing[np.unique(item)] <= np.arange(n_steps)[:, None]
+    return History(pl.DataFrame(columns), truth * 1, set())
+
+
 def wandering(share=1.0, pace=0.5, n_objects=40, n_steps=200, seed=0):
     """Six sensors on random walks; one reads high, and the best falls silent after 60% of the time.
     Returns a `share` of the claims, and the last truths."""

@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 import veracity
 from tests import worlds
-from tests.temporal.histories import history, seldom, spell
+from tests.temporal.histories import closures, history, seldom, spell
 from veracity.algorithms.temporal.chain import Rates, infer
 from veracity.algorithms.temporal.clock import Clock
 from veracity.algorithms.temporal.grid import NOTHING, Grid
@@ -48,6 +48,12 @@ def test_confidence_falls_as_the_claims_age(n_values, change):
     result = fuse(planted.claims)
     assert planted.errors(result) < planted.errors(fuse(planted.claims, "vote"))
     assert result.values["confidence"].mean() == pytest.approx(1 - planted.errors(result), abs=0.1)
+
+
+def test_confidence_allows_for_changes_that_no_source_reports():
+    planted = closures()
+    result = fuse(planted.claims)
+    assert result.values["confidence"].mean() == pytest.approx(1 - planted.errors(result), abs=0.05)
 
 
 def test_an_item_that_left_the_feed_keeps_its_confidence():

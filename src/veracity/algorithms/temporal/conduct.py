@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from veracity.algorithms.temporal.chain import BEHIND, NEW, RIGHT, STAYS, TO_OTHER, TO_TRUTH, Rates
-from veracity.algorithms.temporal.grid import NOTHING, Grid, PerVoice
+from veracity.algorithms.temporal.grid import NOTHING, Grid, PerCell, PerVoice
 from veracity.engine import Array, Census, Flags, Stats, divide
 
 # By footing and deed. It starts from sources that are slow rather than wrong.
@@ -14,6 +14,9 @@ USUAL_CHANGE = 0.05
 CONDUCT_WORTH, CHANGE_WORTH = 4, 50  # what a broader estimate is worth, in deeds and in items
 REPEATING = 0.3  # of a source's later claims: above this it does not publish only its changes
 BATCH = 5  # changes in a usual step, from which a step without any is a pause
+# What it counts for in the answers that a source kept its claim. Less than a move, since the
+# changes that one source misses are often missed by the others too.
+STAYING = 0.7
 
 
 class Habits(NamedTuple):
@@ -27,10 +30,10 @@ class Habits(NamedTuple):
         only_changes = moves > (1 - REPEATING) * total.later.sum(axis=1)
         return Habits(only_changes, changing | ~in_batches[:, None])
 
-    def telling(self, grid: Grid) -> Flags:
-        """The cells in which a source moved, or chose not to."""
+    def weight(self, grid: Grid, staying: float) -> PerCell:
+        """1 where a source moved, `staying` where it chose not to, and 0 where it did not look."""
         stands = (grid.spoke | self.only_changes[grid.source, None]) & self.awake[grid.source]
-        return stands | grid.moved
+        return np.where(grid.moved, 1.0, staying * stands)
 
 
 def count_habits(grid: Grid) -> Stats:
@@ -66,7 +69,7 @@ def last_push(grid: Grid, rates: Rates) -> PerVoice:
             young[:, NEW, TO_TRUTH] - young[:, NEW, TO_OTHER],
             young[:, BEHIND, TO_TRUTH] - old[:, RIGHT, TO_OTHER],
         ],
-        old[:, RIGHT, STAYS] - young[:, BEHIND, STAYS],
+        STAYING * (old[:, RIGHT, STAYS] - young[:, BEHIND, STAYS]),
     )
     return np.maximum(push, 0)
 

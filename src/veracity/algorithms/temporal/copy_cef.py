@@ -166,16 +166,18 @@ def _keep_grid(shard: Shard, clock: Clock) -> Shard:
     return shard.keep(grid=grid, known=known)
 
 
-def _infer(shard: Shard, state: State) -> Beliefs:
+def _infer(shard: Shard, state: State, staying: float = 1.0) -> Beliefs:
     grid: Grid = shard.kept["grid"]
-    weight = independence(grid, state.links) * state.habits.telling(grid) * grid.weight[:, None]
+    weight = (
+        independence(grid, state.links) * state.habits.weight(grid, staying) * grid.weight[:, None]
+    )
     return infer(*dated_back(grid, weight, state.delays), shard.kept["known"], state.rates)
 
 
 def _keep_truth(shard: Shard, state: State) -> Shard:
     """The answer is a claim that still stands, and the last life span is the answer's."""
     grid: Grid = shard.kept["grid"]
-    truth, place = _infer(shard, state).truth, grid.facts_of(shard)
+    truth, place = _infer(shard, state, conduct.STAYING).truth, grid.facts_of(shard)
     confidence = np.where(place == NOTHING, 0.0, truth[place, -1]).clip(0, 1)
     unheard = shard.spread(shard.item_sum(confidence) == 0)
     confidence = np.where(unheard, shard.vote_share, confidence)

@@ -112,7 +112,7 @@ def _cut_into_occasions(shard: Shard, start: float, length: Array, depth: Array)
     weight = np.bincount(voices, None if shard.weight is None else shard.weight[standing])
     known = np.flatnonzero(history.truth)
     known_at = occasion[newest][::-1][history.item[known]]
-    facts = np.append(history.fact[order[rows]], known)
+    facts: Array = np.append(history.fact[order[rows]], known)
     block = Block(
         source=np.append(source[rows], np.full(len(known), GOLD, np.int32)),
         object=np.append(occasion[rows], known_at),
