@@ -19,11 +19,17 @@ def score(shard: Shard, push: Array) -> PerFact:
 
 
 def dissent(shard: Shard) -> PerFact:
-    """The share of the votes that are neither for a fact, nor for a part of it, nor near it."""
+    """The share of the votes that are neither for a fact, nor for a part of it, nor near it.
+
+    Before or after the discount for copying, whichever is less.
+    """
     related: Relations = shard.kept["relations"]
-    share = shard.vote_share
-    lent = share[related.claimed] * related.degree * (related.relation != Relation.EXCESS)
-    return np.maximum(1 - share - np.bincount(related.true, lent, shard.n_facts), 0)
+    lends = related.degree * (related.relation != Relation.EXCESS)
+    support = [
+        share + np.bincount(related.true, share[related.claimed] * lends, shard.n_facts)
+        for share in (shard.vote_share, shard.unweighted.vote_share)
+    ]
+    return np.maximum(1 - np.maximum(*support), 0)
 
 
 def survey(shard: Shard, push: Array) -> Stats:
