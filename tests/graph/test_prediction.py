@@ -42,6 +42,16 @@ def test_paths_are_cells_of_the_product():
     assert pairs.paths(a, a.T) == pytest.approx((a @ a.T).toarray()[sources, targets])
 
 
+def test_paths_that_begin_or_end_at_a_hub_are_exact():
+    size = 6000
+    ring = sparse.eye_array(size, k=1) + sparse.eye_array(size, k=2)
+    spokes = sparse.coo_array((np.ones(size), (np.arange(size), np.zeros(size, int))), ring.shape)
+    pairs, inward = Pairs(np.array([5, 7]), np.array([0, 10])), ring + spokes
+    assert pairs.paths(ring, inward).tolist() == [2, 2]
+    assert pairs.paths(ring, ring, inward).tolist() == [4, 1]
+    assert Pairs(pairs.targets, pairs.sources).paths(inward.T, ring.T).tolist() == [2, 2]
+
+
 def test_two_hostile_camps_are_learned():
     edges = random_pairs(150, 2600).with_columns(weight=2 * same_camp(2) - 1)
     assert auc(edges[200:], edges[:200], same_camp(2)) > 0.95

@@ -236,10 +236,24 @@ def test_the_encoder_joins_paraphrases_that_words_do_not():
     assert len(corroborate(texts, encoder=encoder).values) == 1
 
 
+def test_a_damaged_encoder_is_refused(tmp_path):
+    for name in ("tokenizer.json", "model.onnx"):
+        (tmp_path / name).write_text("cut short")
+    with pytest.raises((OptionError, MissingExtraError), match="encoder"):
+        corroborate(table("The dam burst"), encoder=str(tmp_path))
+
+
 def test_a_long_page_is_read_once():
     page = " ".join(f"Tower {n} is {n + 100} m high." for n in range(5000))
     result = corroborate(table(page, "It is 200 m high"), "vote", question="How high?")
     assert answers(result) == ["200 m"]
+
+
+def test_scraped_text_reads_as_it_shows():
+    texts = table("It is <b>300</b>&nbsp;m high", "It\xa0is\xa0**300\xa0m**\xa0high")
+    assert set(corroborate(texts, question="How high?").table("passages")["passage"]) == {
+        "It is 300 m high"
+    }
 
 
 def test_a_text_with_no_word_makes_no_claim():

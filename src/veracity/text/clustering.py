@@ -55,7 +55,7 @@ def cluster_claims(
     )
     is_name = entities.is_name(vocabulary.terms, plain)
     meanings = None
-    if encoder:
+    if encoder and len(wordings):
         meanings = embed(_without(wordings["said"], vocabulary.terms.filter(is_name)), encoder)
     is_deed = entities.is_deed(vocabulary.terms, wordings["said"]) & ~is_name
     judge = _Judge(flatter, is_name, is_deed, meanings, lone_term_counts=within is not None)

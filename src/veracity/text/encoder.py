@@ -20,8 +20,19 @@ def embed(texts: Sequence[str], encoder: str) -> Array:
     import onnxruntime
     from tokenizers import Padding, Tokenizer, Truncation
 
-    tokenizer = Tokenizer.from_file(_locate(encoder, "tokenizer.json")).compile()
-    session = onnxruntime.InferenceSession(_locate(encoder, "onnx/model.onnx", "model.onnx"))
+    words, model = (
+        _locate(encoder, "tokenizer.json"),
+        _locate(encoder, "onnx/model.onnx", "model.onnx"),
+    )
+    try:
+        tokenizer, session = (
+            Tokenizer.from_file(words).compile(),
+            onnxruntime.InferenceSession(model),
+        )
+    except Exception as error:  # The errors of onnxruntime have no narrower base.
+        raise OptionError(
+            f"the encoder {encoder} cannot be loaded: {error}. Get it again."
+        ) from error
     by_length = np.argsort([len(text) for text in texts], kind="stable")  # Pads the least.
     means = []
     for start in range(0, len(texts), _BATCH):

@@ -19,8 +19,8 @@ def in_topics(texts: pl.Series, topics: pl.Series) -> pl.DataFrame:
     poles = negation.poles(said)
     poles = poles.with_columns(distinct["topic"].gather(poles["text"]))
     usual = pl.when(pl.col("pole").sum().over("topic", "pair") < 0).then(-1).otherwise(1)
-    turned = poles.filter(pl.col("pole") != usual)["text"].value_counts()
-    turned = turned.filter(pl.col("count") % 2 == 1)["text"]
+    turns = poles.filter(pl.col("pole") != usual)["text"].value_counts()
+    turned = turns.filter(pl.col("count") % 2 == 1)["text"]
     sides = distinct.with_columns(negated=negation.is_negated(said)).with_columns(
         denies=pl.col("negated") ^ pl.col("text").is_in(turned.implode())
     )

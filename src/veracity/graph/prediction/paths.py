@@ -1,7 +1,7 @@
 """Single cells of a product of sparse matrices, which is too large to hold whole."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +12,7 @@ from veracity.graph.network import Matrix, Nodes
 
 _Rows = tuple[Nodes, Nodes, Array]
 Features = dict[str, Array]
+_HUB = 5_000  # edges
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,19 @@ class Pairs:
     targets: Nodes
 
     def paths(self, *steps: Matrix) -> Array:
-        """(A·B)[source, target] or (A·B·C)[source, target], for each pair."""
-        if len(steps) == 2:
-            steps = (sparse.eye_array(steps[0].shape[0]), *steps)
-        first, second, last = steps
-        pairs = np.array([self.sources, self.targets], dtype=np.int64)
-        return _paths(_rows(first), _rows(second), _rows(last.T), pairs, self._order, last.shape[0])
+        """(A·B)[source, target] or (A·B·C)[source, target], for each pair.
+
+        Paths of three do not go on from a first step to a hub, since that leads everywhere.
+        """
+        totals, last = np.zeros(len(self.sources)), Matrix(steps[-1].T)
+        steps = (*steps[:-1], last.T)
+        # The work on a source is shared among its pairs, so a hub is cheaper as the source.
+        to_hub = (np.diff(last.indptr) > _HUB)[self.targets]
+        totals[~to_hub] = _cells(steps, self.sources[~to_hub], self.targets[~to_hub])
+        if to_hub.any():
+            backwards = [step.T for step in reversed(steps)]
+            totals[to_hub] = _cells(backwards, self.targets[to_hub], self.sources[to_hub])
+        return totals
 
     def dots(self, left: Array, right: Array) -> Array:
         return np.einsum("ij,ij->i", left[self.sources], right[self.targets])
@@ -39,9 +47,13 @@ class Pairs:
             for end, nodes in (("source", self.sources), ("target", self.targets))
         }
 
-    @cached_property
-    def _order(self) -> Nodes:
-        return np.argsort(self.sources)
+
+def _cells(steps: Sequence[Matrix], sources: Nodes, targets: Nodes) -> Array:
+    if len(steps) == 2:
+        steps = (sparse.eye_array(steps[0].shape[0]), *steps)
+    first, second, last = steps
+    pairs, order = np.array([sources, targets], dtype=np.int64), np.argsort(sources)
+    return _paths(_rows(first), _rows(second), _rows(last.T), pairs, order, last.shape[0])
 
 
 def _rows(matrix: Matrix) -> _Rows:
@@ -62,6 +74,8 @@ def _paths(
             built = source
             for at in range(first[0][source], first[0][source + 1]):
                 middle = first[1][at]
+                if second[0][middle + 1] - second[0][middle] > _HUB and middle != source:
+                    continue
                 for to in range(second[0][middle], second[0][middle + 1]):
                     end = second[1][to]
                     if stamps[end] != source:

@@ -14,6 +14,7 @@ from veracity.graph.network import Matrix, Network, inverse, scale_rows
 from veracity.graph.notes import note
 from veracity.graph.ranking.walks import stationary
 from veracity.read import USUAL_NAMES, as_text, read_columns
+from veracity.values.labels import fold
 
 MAX_SOURCES = 5_000
 MAX_ANSWERS = 5_000  # to one query, from all sources
@@ -51,8 +52,8 @@ def _read_answers(data: Any) -> pl.DataFrame:
     table = read_columns(data, roles, {"rank": ("position",)}, keep_others=True)
     fields = table.frame.drop("source", "query", "rank", strict=False)
     frame = (
-        table.frame.select("source", pl.col("query").str.to_lowercase())
-        .with_columns(as_text(field).str.to_lowercase() for field in fields)
+        table.frame.select("source", fold(pl.col("query")))
+        .with_columns(fold(pl.lit(as_text(field))) for field in fields)
         .drop_nulls(["source", "query"])
     )
     if not fields.width or frame.is_empty():

@@ -31,6 +31,8 @@ _COLUMNS_OF = {
     "community": ("object",),
     "news": ("object", "title", "time", *news.GIVEN_QUALITIES),
 }
+_INLINE_MARKUP = r"(?i)</?(?:[abiu]|em|strong|mark|span)(?: \w+=[^<>]*)?>|\*\*"
+_ENTITIES = {"&nbsp;": " ", "&amp;": "&", "&quot;": '"', "&#39;": "'", "&#x27;": "'"}
 
 
 def read_texts(data: Any, question: str | None) -> Table:
@@ -38,6 +40,15 @@ def read_texts(data: Any, question: str | None) -> Table:
     if not question:
         return table
     return replace(table, frame=table.frame.with_columns(object=pl.lit(question.strip())))
+
+
+def _as_read(text: pl.Expr) -> pl.Expr:
+    """Scraped text as a page shows it: no inline markup, and one form for each letter and space."""
+    text = text.str.replace_all(_INLINE_MARKUP, "").str.replace_all(r"(?i)<br ?/?>|</?p>", "\n")
+    text = text.str.replace_many(_ENTITIES).str.normalize("NFC")
+    return (
+        text.str.replace_all(r"[\s--\n]{2,}|[\s--[\n ]]", " ").str.strip_chars().replace("", None)
+    )
 
 
 def usable(table: Table, kind: str) -> pl.DataFrame:
@@ -52,7 +63,7 @@ def usable(table: Table, kind: str) -> pl.DataFrame:
     if kind in ("answers", "community") and "object" not in columns:
         raise InputError(f"{table.origin} has no question column. Add one, or give --question.")
     texts = table.frame.select("source", "text", *columns).with_row_index("input_row", 1)
-    texts = texts.drop_nulls(
+    texts = texts.with_columns(_as_read(pl.col("^(text|title)$"))).drop_nulls(
         [name for name in ("source", "text", "object") if name in texts.columns]
     )
     if texts.is_empty():
