@@ -51,11 +51,11 @@ def sometimes(rng, rate, one, other):
     return np.where(rng.random(len(one)) < rate, one, other)
 
 
-def quiz():
+def quiz(n_items=40, experts=0.9, others=0.05):
     """Five experts among forty who mostly pick what looks tempting."""
     rng = np.random.default_rng(0)
-    truth, pull = rng.integers(5, size=40), rng.dirichlet(np.ones(5), 40)
-    knows = [0.9] * 5 + [0.05] * 40
+    truth, pull = rng.integers(5, size=n_items), rng.dirichlet(np.ones(5), n_items)
+    knows = [experts] * 5 + [others] * 40
     return Panel(truth, [sometimes(rng, each, truth, draw(rng, pull)) for each in knows])
 
 
@@ -65,6 +65,16 @@ def camps():
     truth = rng.integers(2, size=400)
     decoy = answer(rng, truth, 0.5, 2)
     return Panel(truth, [answer(rng, seen, 0.88, 2) for seen in [decoy] * 7 + [truth] * 5])
+
+
+def judges():
+    """Three good judges of one family, and six poor ones that fall for decoys in three ways."""
+    rng = np.random.default_rng(0)
+    truth = rng.integers(2, size=1500)
+    decoy = answer(rng, truth, 0.5, 2)
+    good, poor = answer(rng, truth, 0.9, 2), [answer(rng, decoy, 0.88, 2) for _ in range(3)]
+    views = [(good, 0.95)] * 3 + [(view, 0.8) for view in poor for _ in range(2)]
+    return Panel(truth, [answer(rng, view, steady, 2) for view, steady in views])
 
 
 def ring(n_labels):

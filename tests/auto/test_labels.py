@@ -8,7 +8,18 @@ import pytest
 
 import veracity
 from tests import worlds
-from tests.auto.label_worlds import Panel, answer, camps, draw, quiz, ring, rules, sometimes
+from tests.auto.label_worlds import (
+    SILENT,
+    Panel,
+    answer,
+    camps,
+    draw,
+    judges,
+    quiz,
+    ring,
+    rules,
+    sometimes,
+)
 from veracity.algorithms.auto.labels import LabelModel
 from veracity.algorithms.auto.labels.kernels import log_gamma, trace_claims, weigh_claims
 
@@ -33,6 +44,37 @@ def test_a_few_experts_beat_a_tempted_crowd():
     panel = quiz()
     assert panel.accuracy(panel.fuse("vote")) < 0.7
     assert panel.accuracy(panel.fuse()) > 0.9
+
+
+def test_experts_who_look_like_copiers_are_not_silenced_in_a_crowd_that_guesses():
+    panel = quiz(100, experts=0.95, others=0.03)
+    result = panel.fuse()
+    assert panel.accuracy(result) > 0.9
+    assert "they may be experts" in result.summary()
+
+
+def test_the_steadiest_family_of_judges_is_not_silenced_when_the_rest_are_kin_too():
+    panel = judges()
+    result = panel.fuse()
+    assert panel.accuracy(result) > panel.accuracy(panel.fuse("vote")) - 0.01
+    assert "only identical ones were discounted" in result.summary()
+
+
+def test_a_ring_that_outnumbers_kindred_judges_is_still_discounted():
+    rng, kin = np.random.default_rng(1), judges()
+    leader = rng.integers(2, size=len(kin.truth))
+    panel = Panel(kin.truth, kin.answers + [answer(rng, leader, 0.93, 2) for _ in range(12)])
+    assert np.mean(panel.labels(panel.fuse()) == leader) < 0.7
+
+
+@pytest.mark.parametrize(("n_labels", "coverage"), [(2, 1), (3, 0.8), (30, 1)])
+def test_independent_sources_are_not_taken_for_kin(n_labels, coverage):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(n_labels, size=2000)
+    answers = [answer(rng, truth, each, n_labels) for each in np.linspace(0.6, 0.95, 7)]
+    panel = Panel(truth, [sometimes(rng, coverage, each, SILENT) for each in answers])
+    result = panel.fuse()
+    assert result.values["confidence"].mean() == pytest.approx(panel.accuracy(result), abs=0.03)
 
 
 def test_shared_errors_lower_the_confidence():
@@ -113,6 +155,19 @@ def test_colluders_in_a_weak_binary_crowd_count_as_one():
     assert {*result.dependence["source"], *result.dependence["other"]} == {
         str(source) for source in range(115, 119)
     }
+
+
+def test_colluders_on_two_dozen_items_are_seldom_taken_for_experts():
+    gains = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        truth = rng.integers(2, size=24)
+        script = answer(rng, truth, 0.3, 2)
+        crowd = [answer(rng, truth, 0.68, 2) for _ in range(14)]
+        panel = Panel(truth, crowd + [answer(rng, script, 0.95, 2) for _ in range(4)])
+        gains.append(panel.accuracy(panel.fuse()) - panel.accuracy(panel.fuse("vote")))
+    assert np.mean(gains) > 0.05
+    assert sorted(gains)[1] > -0.05
 
 
 @pytest.mark.parametrize("others", [0.5, 0.6])

@@ -5,17 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from veracity.algorithms.auto.discounting import discount, share_discounted, show_discount
 from veracity.algorithms.auto.facts import FactModel
 from veracity.algorithms.auto.labels import LabelModel
 from veracity.algorithms.auto.labels.cliques import add_clique
-from veracity.algorithms.auto.labels.kinship import pardon
+from veracity.algorithms.auto.labels.kinship import Kinship, pardon_after_fit
+from veracity.algorithms.auto.labels.likeness import Likeness
 from veracity.algorithms.auto.measures import MeasureModel
 from veracity.algorithms.auto.routing import are_classes
 from veracity.algorithms.auto.sets import judge_sets
 from veracity.algorithms.auto.timing import follow_changes, merge_links
-from veracity.algorithms.dependence import Voices, detect
+from veracity.algorithms.dependence import Dependence, Voices, detect
 from veracity.algorithms.registry import register
-from veracity.engine import Claims, Fit, Flags, Method, PerSource, Shard, Verdict, divide, setting
+from veracity.engine import Claims, Fit, Flags, Method, divide, setting
 from veracity.engine.verdict import combine
 from veracity.values import ValueType
 
@@ -51,29 +53,41 @@ class Auto(Method):
         return {name: value for name, value in vars(self).items() if value is not None}
 
     def _fit_standing(self, claims: Claims) -> Fit:
-        dependence = add_clique(claims, detect(claims))
-        census, voices = claims.census, dependence.voices
-        weighed = _discounted(claims, voices)
-        whole = census.claims_per_source @ voices.share
-        discounted = max(0.0, 1 - weighed.census.claims_per_source.sum() / whole)
-        fit = self._fit_by_kind(weighed, discounted)
-        only_classes = not census.items_per_attribute[~are_classes(census)].any()
-        if only_classes and (spared := pardon(census, voices, fit)):
-            voices = Voices.of_blocs(voices.bloc)
-            weighed = _discounted(claims, voices)
-            fit = self._fit_by_kind(weighed, discounted * spared.suspect)
-            fit = replace(fit, notes=[spared.note, *fit.notes])
-        verdicts = fit.verdicts
-        if voices:
-            verdicts = verdicts.map(_show_independence, weighed.shards)
+        census, dependence = claims.census, detect(claims)
+        if census.items_per_attribute[~are_classes(census)].any():
+            voices = dependence.voices
+            weighed = discount(claims, voices)
+            fit = self._fit_by_kind(weighed, share_discounted(claims, weighed, voices))
+            fit = show_discount(fit, weighed) if voices else fit
+        else:
+            fit, dependence = self._fit_classes(claims, dependence)
         table = dependence.table
         return replace(
             fit,
-            verdicts=verdicts,
             tables={**fit.tables, "dependence": table},
             memory={**fit.memory, **dependence.memory},
             notes=[*dependence.notes(table), *fit.notes],
         )
+
+    def _fit_classes(self, claims: Claims, dependence: Dependence) -> tuple[Fit, Dependence]:
+        """Among a few labels, sources are alike for more reasons than copying."""
+        census = claims.census
+        if likeness := Likeness.of_panel(claims, dependence.voices.bloc):
+            dependence = add_clique(dependence, likeness)
+        voices = dependence.voices
+        kinship, weighed = Kinship.of(census, voices, likeness), discount(claims, voices)
+        discounted = share_discounted(claims, weighed, voices)
+        model = LabelModel(**self._limits, discounted=discounted, kinship=kinship.correlation())
+        if not (spared := kinship.pardon(census, voices)):
+            fit = model.fit(weighed)
+            spared = pardon_after_fit(census, voices, fit)
+        if spared:
+            voices = Voices.of_blocs(voices.bloc)
+            weighed = discount(claims, voices)
+            fit = replace(model, discounted=discounted * spared.suspect).fit(weighed)
+            fit = replace(fit, notes=[spared.note, *fit.notes])
+        fit = replace(fit, memory={**fit.memory, **kinship.memory})
+        return show_discount(fit, weighed) if voices else fit, dependence
 
     def _fit_by_kind(self, claims: Claims, discounted: float) -> Fit:
         census = claims.census
@@ -90,36 +104,6 @@ class Auto(Method):
         fits = [model.fit(share) for (model, _), share in zip(kinds, shares, strict=True)]
         fit = fits[0] if len(fits) == 1 else _join(claims, [own for _, own in kinds], shares, fits)
         return judge_sets(claims, fit, **limits)
-
-
-def _discounted(claims: Claims, voices: Voices) -> Claims:
-    if not voices:
-        return claims
-    claims = claims.map(lambda shard: shard.keep(independence=voices.independence(shard)))
-    if claims.census.schema.of_type(ValueType.MEASURE).any():
-        left, whole = claims.total(_sum_independence).T
-        claims = claims.map(_even_out_measures, divide(left, whole, 1.0))
-    return claims.map(lambda shard: shard.reweighed(shard.kept["independence"])).recounted()
-
-
-def _is_measure(shard: Shard) -> Flags:
-    return shard.schema.of_type(ValueType.MEASURE)[shard.attribute][shard.claim_item]
-
-
-def _sum_independence(shard: Shard) -> Any:
-    measure = _is_measure(shard)
-    left = shard.kept["independence"] * measure
-    return shard.by_source.sum_claims(np.column_stack([left, measure]))
-
-
-def _even_out_measures(shard: Shard, usual: PerSource) -> Shard:
-    """To discount only the readings that agree would pull an average towards those that do not."""
-    own = shard.kept["independence"]
-    return shard.keep(independence=np.where(_is_measure(shard), usual[shard.source], own))
-
-
-def _show_independence(verdict: Verdict, shard: Shard) -> Verdict:
-    return replace(verdict, independence=shard.kept["independence"])
 
 
 def _join(claims: Claims, attributes: list[Flags], shares: list[Claims], fits: list[Fit]) -> Fit:

@@ -39,6 +39,8 @@ def fit_rival(claims: Claims, reading: Reading, memory: Memory, tol: float) -> R
 
 def is_overturned(reading: Reading, rival: Reading, discounted: float) -> bool:
     """Whether the rival fits far better, with no sign that likeness rather than skill is why."""
+    if reading.rates.space.n_labels.max() <= 2:
+        return False  # on two labels, a group that colludes fits as well as one that knows
     loss = (reading.evidence - rival.evidence) / reading.claims.census.n_items
     return loss < -2 * _CLOSE[0] and discounted < _DISCOUNTED[0]
 

@@ -1,16 +1,16 @@
 """Whether sources agree more than chance. If not, any fit only finds patterns in noise."""
 
 from dataclasses import dataclass, field
-from itertools import combinations
 
 import numpy as np
 
+from veracity.algorithms.auto.labels.likeness import Likeness, busiest
 from veracity.algorithms.auto.labels.memory import Memory
 from veracity.algorithms.auto.labels.space import Space, of_items
 from veracity.engine import Array, Claims, Shard, divide
 
 _CLEAR_SIGMAS, _CLEAR_KAPPA = 4.0, 0.2  # either one is enough
-_BUSIEST = 12  # sources whose pairs are tested one by one
+_BUSIEST, _SHARED = 12, 10  # sources whose pairs are tested, and items that a pair must share
 _UNCHECKED, _LEAST = 0.5, 0.25
 _REMEDY = "Known answers (--gold), or more sources on each item, would help."
 
@@ -61,26 +61,8 @@ def _pairs_stand_out(claims: Claims, memory: Memory) -> float:
 
     Sources that are worse than chance cancel the good ones in the mean, but not here.
     """
-    given = memory.learned["given"][..., 0]
-    busiest = np.argsort(-given.sum(axis=(1, 2)), kind="stable")[:_BUSIEST]
-    habits = divide(given[busiest], given[busiest].sum(axis=2, keepdims=True))
-    excess, variance = claims.total(_count_pairs, busiest, habits).T
-    tested = variance >= 2
-    squares = excess[tested] ** 2 / variance[tested]
+    likeness = Likeness.of(claims, busiest(claims.census.claims_per_source)[:_BUSIEST])
+    tested = np.triu(likeness.shared >= _SHARED)
+    squares = likeness.freedom * (likeness.shared * likeness.alike**2)[tested]
     surplus, n_pairs = memory.add("pairs", np.array([(squares - 1).sum(), len(squares)]))
     return float(divide(surplus, np.sqrt(2 * n_pairs)))
-
-
-def _count_pairs(shard: Shard, sources: Array, habits: Array) -> Array:
-    """For each pair: its agreement beyond what the two's habits explain, and the variance."""
-    facts = np.full((len(sources), shard.n_items), -1)
-    for said, source in zip(facts, sources, strict=True):
-        own = shard.fact[shard.source == source]
-        said[shard.item[own]] = own
-    counts = []
-    for one, other in combinations(range(len(sources)), 2):
-        met = (facts[one] >= 0) & (facts[other] >= 0)
-        chance = of_items(shard, (habits[one] * habits[other]).sum(axis=1))[met]
-        agreed = np.count_nonzero(facts[one, met] == facts[other, met])
-        counts.append((agreed - chance.sum(), chance @ (1 - chance)))
-    return np.reshape(counts, (-1, 2))

@@ -10,12 +10,11 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
+from veracity.algorithms.auto.labels.likeness import Likeness
 from veracity.algorithms.dependence.findings import Dependence
 from veracity.algorithms.maths import sigmoid
-from veracity.claims.arrays import Codes, take
-from veracity.engine import Array, Claims, Flags, Shard, divide
+from veracity.engine import Array, Flags
 
-_BUSIEST = 48  # only sources with many claims can carry the verdict
 _FEWEST, _SHARED = 3, 12  # sources in a group, and items that two of them must share
 # Correlations between the labels that two sources give.
 _TIGHT = 0.45
@@ -26,24 +25,15 @@ _DOUBT = 1.5  # log odds against collusion, before the others' agreement is seen
 _ENOUGH_KNOWN = 20  # known answers show by themselves whether the group is right
 
 
-def add_clique(claims: Claims, dependence: Dependence) -> Dependence:
+def add_clique(dependence: Dependence, likeness: Likeness) -> Dependence:
     """With the members of such a group, if there is one, linked as one voice."""
-    census, voices = claims.census, dependence.voices
+    census, voices, sources = dependence.census, dependence.voices, likeness.sources
     binary = census.schema.n_labels[census.items_per_attribute > 0] == 2
     if not binary.all() or census.n_known >= _ENOUGH_KNOWN:
         return dependence
-    busiest = np.argsort(-census.claims_per_source, kind="stable")
-    _, first = np.unique(voices.bloc[busiest], return_index=True)
-    sources = busiest[np.sort(first)[:_BUSIEST]]
-    if census.claims_per_source[sources].sum() <= _FEWEST * census.n_items:
-        return dependence
-    column = np.full(census.n_sources, len(sources), np.int32)
-    column[sources] = np.arange(len(sources))
-    shared, alike = _correlate(claims.total(_count_pairs, column, len(sources)))
-
     linked = np.isin(sources, voices.pairs.source)
-    group = _tightest(alike * (shared >= _SHARED))
-    probability = _collusion(shared, alike, group, ~group & ~linked)
+    group = _tightest(likeness.alike * (likeness.shared >= _SHARED))
+    probability = _collusion(likeness, group, ~group & ~linked)
     if probability <= 0.5 or linked[group].all():
         return dependence
     one, other = np.array(list(combinations(np.flatnonzero(group), 2))).T
@@ -54,7 +44,7 @@ def add_clique(claims: Claims, dependence: Dependence) -> Dependence:
             "probability": probability,
             "kind": "co-copying",
             "direction": 0.5,
-            "shared_items": shared[one, other].astype(np.int64),
+            "shared_items": likeness.shared[one, other].astype(np.int64),
             "evidence": "isolated agreement",
             "kept": 1.0,
             "twins": True,
@@ -65,22 +55,6 @@ def add_clique(claims: Claims, dependence: Dependence) -> Dependence:
     members = census.sources.gather(sources[group]).implode()
     earlier = dependence.links.filter(~pl.all_horizontal(pl.col("source", "other").is_in(members)))
     return Dependence.of(census, pl.concat([earlier, links], how="diagonal"))
-
-
-def _count_pairs(shard: Shard, column: Codes, width: int) -> Array:
-    """For two sources: their shared items, the first one's sum of signs, and that of products."""
-    signs = np.zeros((shard.n_items, width + 1), np.float32)
-    signs[shard.claim_item, take(column, shard.source)] = take(2.0 * shard.label - 1, shard.fact)
-    signs = signs[:, :width]
-    spoke = np.abs(signs)
-    return np.array([spoke.T @ spoke, signs.T @ spoke, signs.T @ signs], np.float64)
-
-
-def _correlate(sums: Array) -> tuple[Array, Array]:
-    shared = sums[0] * (1 - np.eye(sums.shape[1]))
-    mean, product = divide(sums[1:], shared)
-    spread = np.sqrt(1 - mean**2)
-    return shared, divide(product - mean * mean.T, spread * spread.T)
 
 
 def _tightest(alike: Array) -> Flags:
@@ -95,17 +69,17 @@ def _tightest(alike: Array) -> Flags:
     return group
 
 
-def _collusion(shared: Array, alike: Array, group: Flags, rest: Flags) -> float:
-    def between(one: Flags, other: Flags) -> float:
-        return float(divide(one @ (shared * alike) @ other, one @ shared @ other))
-
-    within, across, among = between(group, group), between(group, rest), between(rest, rest)
+def _collusion(likeness: Likeness, group: Flags, rest: Flags) -> float:
     if group.sum() < _FEWEST or rest.sum() < _OUTNUMBERED * group.sum():
         return 0.0
+    within, among = likeness.between(group, group), max(likeness.between(rest, rest), 0)
+    across = likeness.between(group, rest)
     if across > np.clip(among / 2, *_UNRELATED) or within < max(_TIGHT, _TIGHTER * among):
         return 0.0
-    # Were the group experts, the others would agree only as far as each agrees with it.
-    unexplained = max(0.0, among - across**2 / within)
-    precision = np.sqrt(rest @ shared @ rest / 2)
-    evidence = (unexplained * precision) ** 2 / 2 - np.log1p(_INFORMED * precision)
+    # Were the group experts, what the others know would explain both of their correlations.
+    knows = np.linspace(0, 1, 101)
+    n_among, n_across = rest @ likeness.shared @ rest / 2, group @ likeness.shared @ rest
+    misfit = n_among * (among - knows**2) ** 2
+    misfit += n_across / group.sum() * (across / np.sqrt(within) - knows) ** 2
+    evidence = misfit.min() / 2 - np.log1p(_INFORMED * np.sqrt(n_among))
     return float(sigmoid(evidence - _DOUBT))

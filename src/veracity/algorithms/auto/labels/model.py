@@ -30,6 +30,8 @@ class LabelModel(Method):
     tol: float = setting(3e-3, least=0)
     discounted: float = 0.0
     """The share of all weight that went as copied, clones and declared families aside."""
+    kinship: float = 0.0
+    """The correlation between sources that the truth does not explain."""
 
     def fit(self, claims: Claims) -> Fit:
         space = Space.of(claims.census)
@@ -38,12 +40,13 @@ class LabelModel(Method):
         rules = find_rules(claims, memory)
         voters = claims.map(rules.set_aside) if rules else claims
         fitted = fit_panel(voters, memory, self.discounted, self.max_iter, self.tol)
-        claims = claims.map(_keep_scores, fitted.claims.shards, fitted.panel)
+        panel = replace(fitted.panel, kinship=self.kinship)
+        claims = claims.map(_keep_scores, fitted.claims.shards, panel)
         if rules:
             claims = claims.map(rules.add_evidence)
 
-        camps, rounds, converged = fitted.panel.camps, fitted.rounds, fitted.converged
-        del fitted  # its arrays are as large as the claims
+        camps, rounds, converged = panel.camps, fitted.rounds, fitted.converged
+        del fitted, panel  # their arrays are as large as the claims
         signal, check = measure_signal(voters, memory), check_against_gold(claims, memory, camps)
         if check:
             claims = claims.map(check.correct)

@@ -32,11 +32,14 @@ class Panel:
     confusion: Confusion | None
     camps: Camps
     correlation: float
+    kinship: float = 0.0  # the correlation between sources that the truth does not explain
 
     def scores(self, shard: Shard) -> tuple[PerLabel, PerClaim]:
         """Every label's score, and each claim's push on its own, after `keep_posterior`."""
         size = shard.item_sum(shard.votes)
-        shared = self.correlation**2 / (self.correlation + _NOISE)
+        # A fit to a few sources absorbs their shared errors, but their pairs still show some.
+        correlation = max(self.correlation, 2 * self.kinship)
+        shared = correlation**2 / (correlation + _NOISE)
         trusted = (1 - self.camps.doubt) / (1 + shared * (_HIDDEN + size))
         vote, vote_push = self._vote(shard)
         scores = vote + trusted[:, None] * (shard.kept["bayes"] - vote)
@@ -47,8 +50,9 @@ class Panel:
         space, prior, skill = self.rates.space, self.rates.prior, self.camps.skill
         grouping = weighing(shard, "by_attribute")
         skilled = grouping.into_facts(skill)
-        # As many equal votes as would be equally precise.
-        scale = divide(shard.item_sum(skilled), grouping.into_items(skill**2))
+        # As many equal, independent votes as would be equally precise.
+        total, squares = shard.item_sum(skilled), grouping.into_items(skill**2)
+        scale = divide(total, squares + 2 * self.kinship * np.maximum(total**2 - squares, 0))
         own = skilled * shard.spread(scale)
         votes = space.every_label(shard, own)
         if space.ordered.any():

@@ -1,0 +1,52 @@
+"""Claims weighed by how much of each is its source's own."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from veracity.algorithms.dependence import Voices
+from veracity.claims.stats import Rows
+from veracity.engine import Array, Claims, Fit, Flags, PerSource, Shard, Verdict, divide
+from veracity.values import ValueType
+
+
+def discount(claims: Claims, voices: Voices) -> Claims:
+    if not voices:
+        return claims
+    usual = None
+    if claims.census.schema.of_type(ValueType.MEASURE).any():
+        left, whole = claims.total(_sum_measures, voices).T
+        usual = divide(left, whole, 1.0)
+    return claims.map(_weigh, voices, usual).recounted()
+
+
+def share_discounted(claims: Claims, weighed: Claims, voices: Voices) -> float:
+    """The share of all weight that went as copied, clones and declared families aside."""
+    whole = claims.census.claims_per_source @ voices.share
+    return max(0.0, 1 - weighed.census.claims_per_source.sum() / whole)
+
+
+def show_discount(fit: Fit, weighed: Claims) -> Fit:
+    return replace(fit, verdicts=fit.verdicts.map(_with_independence, weighed.shards))
+
+
+def _weigh(shard: Shard, voices: Voices, usual: PerSource | None) -> Shard:
+    own = voices.independence(shard)
+    if usual is not None:
+        # To discount only the readings that agree would pull an average towards those that do not.
+        own = np.where(_is_measure(shard), usual[shard.source], own)
+    return shard.keep(independence=own).reweighed(own)
+
+
+def _is_measure(shard: Shard) -> Flags:
+    return shard.schema.of_type(ValueType.MEASURE)[shard.attribute][shard.claim_item]
+
+
+def _sum_measures(shard: Shard, voices: Voices) -> Array | Rows:
+    measure = _is_measure(shard)
+    left = voices.independence(shard) * measure
+    return shard.by_source.sum_claims(np.column_stack([left, measure]))
+
+
+def _with_independence(verdict: Verdict, shard: Shard) -> Verdict:
+    return replace(verdict, independence=shard.kept["independence"])
