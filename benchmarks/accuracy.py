@@ -1,13 +1,13 @@
-"""Accuracy and calibration of `auto` on labels, and of `auto` with each part taken out.
+"""Accuracy and calibration of `auto` on labels.
 
-    python -m benchmarks.accuracy --data FOLDER [--sets]
+    python -m benchmarks.accuracy --data FOLDER [--sets]         with each part taken out
+    python -m benchmarks.accuracy --data FOLDER --varied SEED    on parts of sets, and planted ones
 
 FOLDER holds a folder for each data set: claims.parquet (source, object, value), gold.parquet
 (object, value) and about.json, whose "group" is crowd, quiz or judges.
 """
 
 import argparse
-import json
 import warnings
 from contextlib import ExitStack
 from pathlib import Path
@@ -17,10 +17,10 @@ import numpy as np
 import polars as pl
 
 import veracity
+from benchmarks import label_sets
 from veracity.algorithms.auto import method
-from veracity.algorithms.auto.labels import camps, fitting, panel, routes
+from veracity.algorithms.auto.labels import camps, fitting, kinship, panel, routes
 
-GROUPS = ("crowd", "quiz", "judges")
 KNOWN, DRAWS = 30, 5
 
 
@@ -37,35 +37,12 @@ WITHOUT = {
         (fitting, "weigh_camps", lambda reading, *_: camps.Camps(reading.rates.skill)),
         (fitting, "is_overturned", lambda *_: False),
     ],
-    "kinship": [(method, "pardon", lambda *_: None)],
+    "kinship": [
+        (method, "pardon_after_fit", lambda *_: None),
+        (kinship.Kinship, "correlation", lambda *_: 0.0),
+    ],
 }
-
-WITHOUT_CLIQUES = [(method, "add_clique", lambda _, dependence: dependence)]
-
-
-def colluders(worlds=25):
-    """Sets of two labels, with 3 to 5 sources that follow one script among 8 to 20 honest ones."""
-    rng = np.random.default_rng(0)
-    for size in np.repeat([24, 40, 100, 500], worlds):
-        truth, group = rng.random(size) < 0.5, rng.integers(3, 6)
-        accuracy = rng.uniform(0.6, rng.choice([0.7, 0.85]), (group + rng.integers(8, 21), 1))
-        labels = truth ^ (rng.random((len(accuracy), size)) > accuracy)
-        script = truth ^ (rng.random(size) > rng.choice([0.3, 0.5]))
-        follows = rng.random((group, size)) < rng.choice([0.8, 0.9, 1])
-        labels[:group] = np.where(follows, script, labels[:group])
-        source, item = np.indices(labels.shape).reshape(2, -1)
-        claims = pl.DataFrame({"source": source, "object": item, "value": labels.ravel()})
-        gold = pl.DataFrame({"object": np.arange(size), "value": truth})
-        yield "colluders", f"{size} items", claims.cast(pl.String), gold.cast(pl.String)
-
-
-def load(data):
-    """The name, group, claims and gold of each set of labels."""
-    for path in sorted(data.glob("*/about.json")):
-        group = json.loads(path.read_text(encoding="utf-8")).get("group")
-        if group in GROUPS:
-            tables = (path.with_name(f"{name}.parquet") for name in ("claims", "gold"))
-            yield path.parent.name, group, *map(pl.read_parquet, tables)
+WITHOUT_CLIQUES = [(method, "add_clique", lambda dependence, _: dependence)]
 
 
 def score(result, gold):
@@ -81,14 +58,14 @@ def run(sets, variant, name="auto", replaced=()):
     with ExitStack() as stack:
         for replacement in replaced:
             stack.enter_context(patch.object(*replacement))
-        for title, group, claims, gold in sets:
+        for group, title, claims, gold in sets:
             scores = score(veracity.fuse(claims, name), gold)
             yield {"variant": variant, "group": group, "set": title, **scores}
 
 
 def gains_from_gold(sets):
     """What some known answers change on the other items, over several draws."""
-    for title, group, claims, gold in sets:
+    for group, title, claims, gold in sets:
         if len(gold) < 3 * KNOWN:
             continue
         alone = veracity.fuse(claims)
@@ -99,24 +76,59 @@ def gains_from_gold(sets):
             yield {"group": group, "set": title} | {k: after[k] - before[k] for k in after}
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--sets", action="store_true", help="show each set's accuracy too")
-    arguments = parser.parse_args()
-    warnings.simplefilter("ignore", veracity.ConvergenceWarning)
-    sets = list(load(arguments.data))
-    if not sets:
-        parser.error(f"{arguments.data} holds no set of the groups {', '.join(GROUPS)}")
+def vote_accuracy(claims, gold):
+    """With ties split evenly, so that no luck is in the mark to beat."""
+    counts = claims.group_by("object", "value").len()
+    top = counts.filter(pl.col("len") == pl.max("len").over("object"))
+    top = top.with_columns(chance=1 / pl.len().over("object"))
+    return 100 * gold.join(top, on=["object", "value"])["chance"].sum() / len(gold)
 
+
+def show_parts(sets, each_set):
     rows = [row for name in ("vote", "dawid-skene", "auto") for row in run(sets, name, name)]
     for part, replaced in WITHOUT.items():
         rows += run(sets, f"without {part}", replaced=replaced)
     table = pl.DataFrame(rows)
-    planted = list(colluders())
-    rows = [*run(planted, "vote", "vote"), *run(planted, "auto")]
-    rings = pl.DataFrame([*rows, *run(planted, "without cliques", replaced=WITHOUT_CLIQUES)])
-    gains = pl.DataFrame(list(gains_from_gold(sets)))
+    means = table.drop("set").group_by("variant", "group", maintain_order=True).mean()
+    print(means.pivot("group", index="variant"), end="\n\n")
+    if each_set:
+        print(table.pivot("variant", index="set", values="accuracy"), end="\n\n")
+    if len(gains := pl.DataFrame(list(gains_from_gold(sets)))):
+        print(f"Change on the other items, with {KNOWN} known answers:")
+        print(gains.group_by("group", "set").mean().sort("group", "set"))
+
+
+def show_varied(cases):
+    colluding = [case for case in cases if case.group == "colluders"]
+    rows = [
+        *run(cases, "auto"),
+        *run(cases, "dawid-skene", "dawid-skene"),
+        *run(colluding, "without cliques", replaced=WITHOUT_CLIQUES),
+    ]
+    votes = [vote_accuracy(case.claims, case.gold) for case in (*cases, *cases, *colluding)]
+    gain = pl.col("accuracy") - pl.col("vote")
+    table = pl.DataFrame(rows).with_columns(vote=pl.Series(votes))
+    print(
+        table.group_by("variant", "group", maintain_order=True).agg(
+            pl.len().alias("cases"),
+            gain.mean().alias("gain over the vote"),
+            (100 * (gain < -1).mean()).alias("% over a point under"),
+            gain.min().alias("worst"),
+            pl.mean("ece"),
+        )
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--sets", action="store_true", help="show each set's accuracy too")
+    parser.add_argument("--varied", type=int, metavar="SEED", help="draw varied cases instead")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore", veracity.ConvergenceWarning)
+    sets = list(label_sets.public(arguments.data))
+    if not sets:
+        parser.error(f"{arguments.data} holds no set of labels")
     with pl.Config(
         tbl_rows=-1,
         tbl_cols=-1,
@@ -126,18 +138,10 @@ def main():
         tbl_hide_column_data_types=True,
         tbl_hide_dataframe_shape=True,
     ):
-        means = table.drop("set").group_by("variant", "group", maintain_order=True).mean()
-        print(means.pivot("group", index="variant"), end="\n\n")
-        print("Accuracy with planted colluders:")
-        by_size = rings.pivot(
-            "group", index="variant", values="accuracy", aggregate_function="mean"
-        )
-        print(by_size, end="\n\n")
-        if arguments.sets:
-            print(table.pivot("variant", index="set", values="accuracy"), end="\n\n")
-        if len(gains):
-            print(f"Change on the other items, with {KNOWN} known answers:")
-            print(gains.group_by("group", "set").mean().sort("group", "set"))
+        if arguments.varied is None:
+            show_parts(sets, arguments.sets)
+        else:
+            show_varied(label_sets.varied(sets, arguments.varied))
 
 
 if __name__ == "__main__":
