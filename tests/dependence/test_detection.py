@@ -58,6 +58,12 @@ def test_direct_links_are_told_from_indirect_ones():
     assert kinds[frozenset(["chain copy 2", "chain"])] == "transitive"
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_middle_of_a_chain_is_not_taken_for_the_truth(seed):
+    panel = Panel(1000, 3, seed).honest(5).ring("feed", 4, chain=True)
+    assert pairs(veracity.fuse(panel.claims()).dependence) == panel.dependent
+
+
 def test_copiers_are_caught_among_two_dozen_objects():
     panel = Panel(24).honest(4).ring("feed", 4, rate=0.9)
     result = veracity.fuse(panel.claims())

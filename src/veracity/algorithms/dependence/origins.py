@@ -18,7 +18,7 @@ from veracity.engine import Array, Claims, PerSource, Shard, Stats, divide
 ROUNDS = 15
 LINK_COST = 1.0  # for each linked source
 SOURCE_COST = 0.65  # times the log of its claims: about what `likelihood` pays for a source's rates
-MOST_KNOWN = 0.95  # a source that seems flawless is likelier the original of the rest
+MOST_KNOWN = 0.9  # a source that seems flawless is likelier the original of the rest
 
 
 @dataclass(frozen=True, eq=False)

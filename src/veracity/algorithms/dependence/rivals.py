@@ -17,10 +17,12 @@ from veracity.algorithms.dependence.overlap import Overlap
 from veracity.algorithms.dependence.pairs import PerPair
 from veracity.algorithms.dependence.truths import Truths
 from veracity.algorithms.dependence.voices import Voices, join_blocs
-from veracity.engine import Claims, Flags
+from veracity.claims.kernels import segment_max
+from veracity.engine import Claims, Flags, PerSource
 
 ALIKE = 0.8  # sources that agree verbatim this often are suspects before any truth is picked
 SUSPECT_KEEPS = 0.1
+GROUP_COST = 0.03  # in log likelihood, for each claim of its busiest member
 LEAST_MARGIN = 3.0
 MARGIN = 0.003  # of the log likelihood: no model is exact, so a rival must beat the vote clearly
 
@@ -53,7 +55,7 @@ def likeliest(
     if (alike := overlap.agreement >= ALIKE).any():
         rivals.append(start(fresh, alike))
     # Between two groups, or a group and a source, any account fits as well as its mirror image.
-    rivals = [each for each in rivals if _n_groups(each, overlap) > 2]
+    rivals = [each for each in rivals if len(np.unique(_groups(each)[overlap.claims > 0])) > 2]
     if not rivals or not any(len(account.voices.pairs) for account in (plain, *rivals)):
         return plain
 
@@ -81,18 +83,24 @@ def likeliest(
 
 
 def log_likelihood(claims: Claims, account: Account) -> float:
-    """Copiers may follow what linked sources said, or an original that is not always heard."""
-    return max(model.log_likelihood(claims, account) for model in (likelihood, origins))
+    """Copiers may follow what linked sources said, or an original that is not always heard.
+
+    A chain of copiers fits as well with its middle taken for the truth, and its two ends and the
+    honest sources for three rings. So each group has a cost, and the simpler account wins.
+    """
+    fit = max(model.log_likelihood(claims, account) for model in (likelihood, origins))
+    accused = 1.0 * claims.census.rows_per_source * _accused(account)
+    busiest = segment_max(accused, _groups(account), len(accused))
+    return fit - GROUP_COST * float(busiest[busiest > 0].sum())
 
 
 def _accused(account: Account) -> Flags:
     return np.diff(account.voices.pairs.start) > 0
 
 
-def _n_groups(account: Account, overlap: Overlap) -> int:
+def _groups(account: Account) -> PerSource:
     pairs = account.voices.pairs
-    _, group = span(pairs.n_sources, pairs.source, pairs.other)
-    return len(np.unique(group[overlap.claims > 0]))
+    return span(pairs.n_sources, pairs.source, pairs.other)[1]
 
 
 def _believing(truths: Truths, sources: Flags) -> Truths:
