@@ -116,3 +116,24 @@ def distribute(column: Array, bucket: Codes, starts: Array) -> Array:
             out[free[bucket[row]]] = column[row]
             free[bucket[row]] += 1
     return out
+
+
+@kernel
+def merge_runs(keys: Array, starts: Array) -> tuple[Array, Codes]:
+    """The distinct keys in order, and each one's place among them, for a few ascending runs."""
+    distinct, place = np.empty(len(keys), np.int64), np.empty(len(keys), np.int32)
+    at, ends, spent = starts[:-1].copy(), starts[1:], np.iinfo(np.int64).max
+    heads = np.empty(len(at), np.int64)
+    for run in range(len(at)):
+        heads[run] = keys[at[run]] if at[run] < ends[run] else spent
+    size = 0
+    for _ in range(len(keys)):
+        run, least = 0, heads[0]
+        for other in range(1, len(heads)):
+            if heads[other] < least:
+                run, least = other, heads[other]
+        size += size == 0 or distinct[size - 1] != least
+        distinct[size - 1], place[at[run]] = least, size - 1
+        at[run] += 1
+        heads[run] = keys[at[run]] if at[run] < ends[run] else spent
+    return distinct[:size], place

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from veracity.claims.arrays import Array, compact
-from veracity.claims.kernels import accumulate_into
+from veracity.claims.kernels import accumulate_into, merge_runs
 
 FAN_IN = 8
 
@@ -106,10 +106,10 @@ def unwrap(total: Any) -> Any:
 
 
 def _add_keyed(parts: Sequence[Keyed]) -> Keyed:
-    keys, place = compact(np.concatenate([part.keys for part in parts]))
+    starts = np.cumsum([0, *(len(part.keys) for part in parts)])
+    keys, place = merge_runs(np.concatenate([part.keys for part in parts], dtype=np.int64), starts)
     values = np.zeros((len(keys), *parts[0].values.shape[1:]))
-    ends = np.cumsum([len(part.keys) for part in parts])
-    for part, own in zip(parts, np.split(place, ends[:-1]), strict=True):
+    for part, own in zip(parts, np.split(place, starts[1:-1]), strict=True):
         _add_at(values, own, part.values)
     return Keyed(keys, values)
 
