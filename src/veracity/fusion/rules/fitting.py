@@ -21,7 +21,7 @@ from veracity.logic.tables import NO_ATTRIBUTE, item_columns
 from veracity.progress import announce
 from veracity.read import Reading
 
-# With a smaller share of the items corrected, trust would hardly move, and one fit is enough.
+# With fewer broken clauses for each item, trust would hardly move, and one fit is enough.
 _WORTH_A_SECOND_FIT = 0.005
 _ITEM = ["shard", "item"]
 
@@ -51,9 +51,10 @@ class Rules:
         corrector = self._corrector(offered, claims)
 
         changed = pl.col("chosen") != pl.col("was")
-        answers = corrector.answers(offered)
-        taught = _of_items(answers, changed)
-        if taught.n_unique(_ITEM) + len(self.stated) >= _WORTH_A_SECOND_FIT * claims.census.n_items:
+        n_wrong = corrector.n_broken(offered) + len(self.stated)
+        if n_wrong >= _WORTH_A_SECOND_FIT * claims.census.n_items:
+            answers = corrector.answers(offered)
+            taught = _of_items(answers, changed)
             announce(f"fitting {method.name} to the corrections")
             teach = candidates.pin if self.votes == "conserve" else candidates.weaken
             fit = method.fit(claims.map(teach, claims.shards.numbers(), taught).recounted())

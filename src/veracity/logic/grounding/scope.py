@@ -39,7 +39,8 @@ class Scope:
         typings: Typings = NO_TYPINGS,
         dates: str | None = None,
     ) -> None:
-        self._table = table.with_row_index("row").with_columns(owner=group_codes(table, [OBJECT]))
+        self.owners = group_codes(table, [OBJECT])
+        self._table = table.with_row_index("row").with_columns(owner=self.owners)
         self._carried, self._typings, self._untyped = list(carried), typings, untyped(dates)
         self._spellings: dict[str, list[str]] = {}
         for attribute in table["attribute"].drop_nulls().unique().sort():

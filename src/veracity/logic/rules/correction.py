@@ -25,7 +25,6 @@ from veracity.logic.rules.consistency import contradiction
 from veracity.logic.rules.known import known_rows
 from veracity.logic.rules.solver import TOLERANCE, solve
 from veracity.logic.tables import (
-    ITEM,
     NO_TYPINGS,
     Typings,
     group_codes,
@@ -111,7 +110,8 @@ class Corrector:
 
         self._known = table["given"].to_numpy().copy()
         self._known[list(self._known_by)] = True
-        self._item = group_codes(table, [*ITEM, "part"] if "part" in table.columns else ITEM)
+        items = table.select(pl.col("^(attribute|part)$"), owner=scope.owners)
+        self._item = group_codes(items, items.columns)
         self._clashes = _clashes(self._rules, scope)
         usual = np.array([rule.usual for rule in self._rules])[self._clashes["rule"].to_numpy()]
         known = table.with_columns(known=self._known)
@@ -121,6 +121,11 @@ class Corrector:
     def fits(self, facts: pl.DataFrame) -> bool:
         """Whether these are the facts that it was made for."""
         return facts.select(_GROUNDED_ON).equals(self._grounded_on)
+
+    def n_broken(self, facts: pl.DataFrame) -> int:
+        """How many clauses the answers break."""
+        chosen = np.append(facts["chosen"], np.zeros(len(self._added), bool))
+        return int((self._clauses.excess(chosen) > 0).sum())
 
     def answers(self, facts: pl.DataFrame) -> pl.DataFrame:
         """The facts with `chosen` corrected, and whether each `was` the answer."""
