@@ -18,7 +18,7 @@ from veracity.algorithms.dependence.forest import span
 from veracity.engine import Array, Census, Fit, divide
 
 _MEMORY = "labels_kinship"
-_SHARED = 50  # items that a tested pair must share
+_SHARED = 35  # items that a tested pair must share
 # Standard errors of misfit. To doubt a discount takes less than to doubt every answer.
 _SUSPECTED, _CERTAIN = 2.0, 5.0
 _AKIN, _MANY_VOICES = 0.035, 9  # a correlation; and voices enough to outvote it
