@@ -150,6 +150,9 @@ def _minimum(
         high = np.append(high, np.ones(len(fined)))
     if not len(cost):
         return cost
+    matrix = matrix.tocsc()
+    # SciPy 1.14 hands the indices to HiGHS as they are, and HiGHS takes 32 bits.
+    matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
     options = {"mip_rel_gap": 0, "node_limit": _MAX_NODES} if whole else {"presolve": False}
     solution = milp(
         cost,
