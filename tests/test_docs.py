@@ -5,11 +5,15 @@ import shlex
 import shutil
 import subprocess
 import sys
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
 
+import veracity
 from veracity.algorithms import registry
+from veracity.cli.menu import app
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -41,5 +45,19 @@ def test_the_examples_run(page, cli, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, section in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not section or section in sections_of(target), f"{name}#{section}"
+
+
+def sections_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_reference_names_every_command_and_only_real_calls():
+    page = (ROOT / "docs" / "reference.md").read_text()
+    assert [name for name in get_command(app).commands if f"`{name}`" not in page] == []
+    calls = re.findall(r"`veracity\.([\w.]+)`", page)
+    assert calls and all(callable(attrgetter(name)(veracity)) for name in calls)
