@@ -58,6 +58,11 @@ def test_words_that_name_the_event_are_not_learned(columns):
     assert found.macro_f1 < 0.65
 
 
+def test_three_events_do_not_admit_noise():
+    for seed in range(12):
+        assert credibility.train(*threads(60, events=3, seed=seed)).credible.learned == []
+
+
 def test_words_that_recur_across_stories_are_learned_without_events():
     posts, known = threads()
     posts = posts.with_columns(text=by_label(known, x="miracle ", y="minutes ") + posts["text"])

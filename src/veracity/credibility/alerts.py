@@ -4,6 +4,7 @@ from typing import Any
 
 import polars as pl
 
+from veracity.credibility import words
 from veracity.credibility.posts import read_posts
 from veracity.errors import InputError, OptionError
 from veracity.read import like
@@ -43,7 +44,7 @@ def alerts(
         .with_columns(
             is_repost=folded.str.contains(tokens.REPOST).fill_null(~pl.col("is_source"))
             | ~pl.struct("topic", said).is_first_distinct(),
-            is_clue=said.str.contains(f"{lexicon.REFUTATION}|{lexicon.SUSPICION}"),
+            is_clue=said.str.contains(f"{lexicon.REFUTATION}|{words.SUSPICION}"),
             voice=pl.col("user").fill_null(pl.int_range(pl.len())),
         )
     )

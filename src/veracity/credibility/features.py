@@ -6,9 +6,10 @@ No measure is a date, which would name the event.
 
 import polars as pl
 
+from veracity.credibility import words
 from veracity.credibility.diffusion import diffusion, propagation
+from veracity.credibility.stance import STANCES, stance
 from veracity.text import lexicon, tokens
-from veracity.text.stance import STANCES, stance
 
 _DAY = 86_400
 _CUES = {
@@ -17,18 +18,18 @@ _CUES = {
     "number": "[0-9]",
     "quotation": '["“「]',
     "hashtag": tokens.HASHTAG,
-    "first person": lexicon.FIRST_PERSON,
-    "second person": lexicon.SECOND_PERSON,
-    "smile": lexicon.SMILE,
-    "frown": lexicon.FROWN,
-    "positive word": lexicon.POSITIVE,
-    "negative word": lexicon.NEGATIVE,
+    "first person": words.FIRST_PERSON,
+    "second person": words.SECOND_PERSON,
+    "smile": words.SMILE,
+    "frown": words.FROWN,
+    "positive word": words.POSITIVE,
+    "negative word": words.NEGATIVE,
     "negation": lexicon.NEGATION,
     "refuting word": lexicon.REFUTATION,
-    "hedge": lexicon.HEDGE,
-    "confirming word": lexicon.CONFIRMATION,
-    "attribution": lexicon.ATTRIBUTION,
-    "urgency": lexicon.URGENCY,
+    "hedge": words.HEDGE,
+    "confirming word": words.CONFIRMATION,
+    "attribution": words.ATTRIBUTION,
+    "urgency": words.URGENCY,
 }
 
 

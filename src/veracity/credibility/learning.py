@@ -28,18 +28,19 @@ Inputs: TypeAlias = Array | sparse.csr_array
 Expert = Callable[[Inputs, Array, Array], tuple[Array, Array]]
 
 _FOLDS = 5
-_ADMISSION = 2.5  # Standard errors: one-sided 5%, shared among about eight experts.
+_FALSE_ADMISSION = 0.05 / 8  # The level of each expert's t-test; there are about eight.
 _SMOOTHING = 0.1
 _CALIBRATION_PENALTY, _SLOPE_PENALTY = 2.0, 0.5
 _TIES = 8
 _ACROSS_PENALTY, _WITHIN_PENALTY, _EVENT_PENALTY, _POOL_PENALTY = 30.0, 100.0, 0.3, 10.0
 
 
-def learn(evidence: Evidence, labels: pl.Series, events: Array) -> Classifier:
+def learn(evidence: Evidence, labels: pl.Series, events: Array, *, guessed: bool) -> Classifier:
+    """`events` that are `guessed` from the words count half, as two are often one story."""
     names = labels.unique().sort().to_list()
     codes = labels.rank("dense").to_numpy().astype(np.int64) - 1
     targets, n = np.eye(len(names))[codes], len(codes)
-    folds, weights = assign_folds(events, codes, _FOLDS), _weights_by_event(targets, events)
+    folds = assign_folds(events, codes, _FOLDS)
 
     def held_out(expert: Expert, inputs: Inputs) -> Array:
         scores = np.zeros(targets.shape)
@@ -69,7 +70,9 @@ def learn(evidence: Evidence, labels: pl.Series, events: Array) -> Classifier:
 
     stacked = np.stack(opinions, axis=2)
     trusted_at_first = np.eye(len(opinions))[0 if cues.any() else 1]
-    say = _pool(stacked, trusted_at_first, targets, events, weights)
+    freedom = max((events.max() + 1) / (2 if guessed else 1) - 1, 2)
+    bar = special.stdtrit(freedom, 1 - _FALSE_ADMISSION)
+    say = _pool(stacked, trusted_at_first, targets, events, bar)
     coefficients, intercepts = say[0] * cues, np.zeros(len(names))
     for share, expert in zip(say[1:3], regressions, strict=True):
         slopes, constants = expert(measures, targets, events)
@@ -128,12 +131,13 @@ def _likelihood_ratios(inputs: Inputs, targets: Array, events: Array) -> tuple[A
     return ratios, np.zeros(targets.shape[1])
 
 
-def _pool(opinions: Array, start: Array, targets: Array, events: Array, weights: Array) -> Array:
+def _pool(opinions: Array, start: Array, targets: Array, events: Array, bar: float) -> Array:
     """Each expert's say, from its held-out opinions (threads × labels × experts).
 
     An expert with no say at the start is admitted only if adding it raises the likelihood by
-    `_ADMISSION` standard errors, taken over events: a few events prove little, however large.
+    `bar` standard errors, taken over events: a few events prove little, however large.
     """
+    weights = _weights_by_event(targets, events)
 
     def gains(say: Array) -> Array:
         errors = (targets - special.softmax(opinions @ say, axis=1)) * weights[:, None]
@@ -146,7 +150,7 @@ def _pool(opinions: Array, start: Array, targets: Array, events: Array, weights:
 
     by_event = np.column_stack([np.bincount(events, gain) for gain in gains(start).T])
     error = by_event.std(axis=0, ddof=1) / np.sqrt(len(by_event))
-    admitted = (start > 0) | (by_event.mean(axis=0) > _ADMISSION * error + 1e-9)
+    admitted = (start > 0) | (by_event.mean(axis=0) > bar * error + 1e-9)
     bounds = [(0, None if is_in else 0) for is_in in admitted]
     return optimize.minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x
 

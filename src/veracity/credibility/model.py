@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from veracity.credibility.classifier import Classifier, Family, Scale
-from veracity.credibility.events import event_codes
+from veracity.credibility.events import event_codes, has_events
 from veracity.credibility.evidence import Evidence
 from veracity.credibility.learning import learn
 from veracity.credibility.posts import read_labels, read_posts
@@ -48,7 +48,9 @@ class Model:
 
         def stage(rows: pl.DataFrame) -> Classifier:
             events = event_codes(rows, evidence.texts)
-            return learn(evidence.take(rows["row"]), rows["label"], events)
+            return learn(
+                evidence.take(rows["row"]), rows["label"], events, guessed=not has_events(rows)
+            )
 
         is_chat = pl.col("label").str.to_lowercase() == _CHAT
         news = labels.filter(~is_chat)

@@ -10,7 +10,8 @@ from veracity.text.lexicon import OPPOSITES, STOP_WORDS, TITLES
 _MOSTLY, _SOMETIMES = 0.8, 0.25
 _CAPITALISED = r"\p{Lu}(?:\.|[\p{L}-]*)"
 _NAME = rf"\b{_CAPITALISED}(?: (?:(?:de|da|van|von|bin|al) )?{_CAPITALISED})*"
-_NO_NAME = rf"(?i)^(?:(?:{'|'.join(sorted(STOP_WORDS))}|{TITLES}|[a-z]+day)(?:\.? |$))+|^{MONTH}$"
+_WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_NO_NAME = rf"(?i)^(?:(?:{'|'.join(sorted(STOP_WORDS))}|{TITLES}|{_WEEKDAY})(?:\.? |$))+|^{MONTH}$"
 _OPENING = r"(?:^|[.!?:\n\"“|])\W*"
 _FIRST_WORD = rf"{_OPENING}\w+"
 # A first word's capital says nothing, unless it is a subject with no article: "Sydney is ...".

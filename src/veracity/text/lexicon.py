@@ -1,36 +1,36 @@
 """Word lists for English and Chinese. They are ours: the papers give none.
 
 Entries are regular expressions over `tokens.fold`ed text. English ones match whole words. Saved
-credibility models hold weights for the lists that they count, so those lists must not change.
+credibility models count `NEGATION`, `REFUTATION` and `STOP_WORDS`, so those must not change.
 """
 
 
-def _any_of(english: str, chinese: str) -> str:
+def any_of(english: str, chinese: str) -> str:
     """One pattern from lists split at white space; `_` stands for a space within a phrase."""
     whole_words = "|".join(english.split()).replace("_", " ")
     return rf"(?-u:\b)(?:{whole_words})(?-u:\b)|{'|'.join(chinese.split())}"
 
 
-NEGATION = _any_of(
+NEGATION = any_of(
     "not no never none nobody nothing neither nor cannot [a-z]+n't isnt arent wasnt werent dont"
     " avoid doesnt didnt hasnt havent wont cant",
     "没有 并未 并没 并非 不是 不会 不能 不存在 从未 尚未 未曾 未发生 没",
 )
 # Negative words that deny nothing.
-NOT_NEGATION = _any_of(
+NOT_NEGATION = any_of(
     r"not_only not_just no_doubt no_wonder no_less_than no_fewer_than no_more_than not_a_drill"
     r" no_joke not_kidding oh_no no\.?_?[0-9]+ (?:can't|cant|cannot)_believe whether_or_not"
     r" believe_it_or_not not_to_mention",
     "是不是 有没有 会不会 能不能 没想到 没收 淹没 沉没 埋没 出没",
 )
 # Words that call a whole report false.
-REFUTATION = _any_of(
+REFUTATION = any_of(
     "fake[ds]? false(?:ly)? hoax(?:es)? untrue not_true isn't_true no_truth not_real isn't_real"
     " debunk[a-z]* den(?:y|ies|ied) refut(?:e[ds]?|ing) myth bogus baseless unfounded"
     " fabricated misinformation disinformation incorrect",
     "辟谣 谣言 造谣 传谣 假的 假消息 假新闻 不实 不属实 虚假 否认 捏造 系误传",
 )
-FAILURE = _any_of("fail(?:s|ed)?_to refuse[sd]?_to", "未能")
+FAILURE = any_of("fail(?:s|ed)?_to refuse[sd]?_to", "未能")
 # A fake story refutes a report, and a fake passport does not.
 FAKE_REPORT = (
     r"(?-u:\b)(?:fake|false|bogus) (news|stor[yi]|report|claim|rumou?r|alarm|video|photo|pic|image"
@@ -39,108 +39,65 @@ FAKE_REPORT = (
 FAKE_THING = r"(?-u:\b)(an?|with|using|used|of|for|sold|selling) (?:fake|false|bogus) ([a-z])"
 DENIED_REPORT = r"den(?:y|ies|ied) (?:it|this|that|(?:\w+ )?(?:report|claim|rumou?r|stor)\w*)\b"
 # Advice that comes with a report, and does not deny it.
-WARNING = _any_of(
+WARNING = any_of(
     "avoid (?:do_not|don['’]?t)_(?:go|use|travel|approach|panic|drive|cross|enter|drink|eat|touch)",
     "请勿",
 )
 # Those whom reports of any kind cite.
-SPOKESMEN = _any_of(
+SPOKESMEN = any_of(
     "police officials? authorities sources? witness(?:es)? spokes[a-z]+", "警方 官方"
 )
 # The words of a clause that only points at another.
-POINTING = _any_of(
+POINTING = any_of(
     "no not never [a-z]+n't cannot but and it it's its that that's this they he she i you we there"
     " so is are was were has have did do does can will should really actually think happen(?:ed)?"
     " at_all the_case true correct",
     "没有 不是 不会 不能",
 )
-YES = _any_of(
+YES = any_of(
     "yes yeah yep yup sure absolutely definitely certainly of_course", "是的 对的 可以 会 能 有"
 )
-REFUSAL = _any_of(
+REFUSAL = any_of(
     "(?:absolutely|definitely|certainly|of_course|probably)_not never no_way"
     " not_(?:really|any_?more|yet|at_all)",
     "不是 不会 不能 不可以 没",
 )
-UNSURE = _any_of("(?:do_not|don't|dont)_know not_sure no_idea depends unclear", "不知道 不确定")
+UNSURE = any_of("(?:do_not|don't|dont)_know not_sure no_idea depends unclear", "不知道 不确定")
 ASKS_LEAVE = r"^(?:can|should|may|is it ok\w*) .*\b(?:eat|drink|take|give|swim)\b"
 # The word that stands for both sides of each pair.
 OPPOSITES = {
-    "open": (_any_of("(?:re)?open(?:s|ed)?", "开放"), _any_of("closed closes shuts?", "关闭")),
-    "dead": (_any_of("dead die[sd]", "死亡 去世"), _any_of("alive", "活着")),
+    "open": (any_of("(?:re)?open(?:s|ed)?", "开放"), any_of("closed closes shuts?", "关闭")),
+    "dead": (any_of("dead die[sd]", "死亡 去世"), any_of("alive", "活着")),
     "safe": (
-        _any_of("safe harmless", "安全"),
-        _any_of("unsafe dangerous harmful toxic poisonous", "危险 有毒 不安全"),
+        any_of("safe harmless", "安全"),
+        any_of("unsafe dangerous harmful toxic poisonous", "危险 有毒 不安全"),
     ),
-    "guilty": (_any_of("guilty convicted", "有罪"), _any_of("innocent acquitted", "无罪")),
-    "legal": (_any_of("legal lawful", "合法"), _any_of("illegal unlawful", "非法")),
-    "effective": (_any_of("effective", "有效"), _any_of("ineffective useless", "无效")),
+    "guilty": (any_of("guilty convicted", "有罪"), any_of("innocent acquitted", "无罪")),
+    "legal": (any_of("legal lawful", "合法"), any_of("illegal unlawful", "非法")),
+    "effective": (any_of("effective", "有效"), any_of("ineffective useless", "无效")),
     "rise": (
-        _any_of("rise[ns]? rose rising increas(?:e[sd]?|ing) raise[sd]? grew soar(?:s|ed)", "上涨"),
-        _any_of(
+        any_of("rise[ns]? rose rising increas(?:e[sd]?|ing) raise[sd]? grew soar(?:s|ed)", "上涨"),
+        any_of(
             "fall(?:s|en|ing)? fell decreas(?:e[sd]?|ing) reduce[sd]? lower(?:s|ed) drop(?:s|ped)"
             " plunge[sd]",
             "下跌",
         ),
     ),
     "win": (
-        _any_of("wins? won beat(?:s|en)? defeat(?:s|ed)", "获胜"),
-        _any_of("loses? lost", "落败"),
+        any_of("wins? won beat(?:s|en)? defeat(?:s|ed)", "获胜"),
+        any_of("loses? lost", "落败"),
     ),
     "approve": (
-        _any_of("approve[sd]? pass(?:es|ed)? accept(?:s|ed)", "批准"),
-        _any_of("reject(?:s|ed)? veto(?:es|ed)", "否决"),
+        any_of("approve[sd]? pass(?:es|ed)? accept(?:s|ed)", "批准"),
+        any_of("reject(?:s|ed)? veto(?:es|ed)", "否决"),
     ),
 }
 # Verbs whose subject and object cannot change places.
-ONE_WAY = _any_of(
+ONE_WAY = any_of(
     "beat(?:s|en)? defeat(?:s|ed)? wins? won loses? lost acquire[sd]? buys? bought sue[sd]?"
     " attack(?:s|ed)? invade[sd]? kill(?:s|ed) replace[sd]? overt(?:akes?|ook|aken) owns fire[sd]",
     "击败",
 )
-DISBELIEF = _any_of(
-    "lies? lying liars? wrong bullshit bs nonsense rubbish photoshop[a-z]* satire made_up"
-    " propaganda misleading inaccurate correction retract[a-z]* no_evidence no_proof stop_spreading"
-    " doubt",
-    "骗人 骗子 扯淡 胡说 瞎说 忽悠 不信 不可能 太假 澄清 举报",
-)
-INQUIRY = _any_of(
-    r"is_(?:this|that|it)_(?:true|real|confirmed) are_you_sure sources? proof evidence verif[a-z]+"
-    r" confirmation how_do_you_know says_who for_real really",
-    "真的吗 真的假的 真的么 求证 求真相 属实吗 是真的 真假 求辟谣 证据 出处",
-)
-SUSPICION = _any_of(
-    "rumou?rs? is_(?:this|that|it)_(?:true|real) unconfirmed", "真的假的 真的吗 求证 求真相"
-)
-HEDGE = _any_of(
-    "reportedly alleged(?:ly)? apparently unconfirmed unverified rumou?r(?:s|ed)? claim(?:s|ed)?"
-    " may might could possibl[ey] perhaps maybe suspected believed appears? seems? reports?"
-    " reported likely unclear supposedly",
-    "据说 据传 听说 传言 传闻 网传 爆料 疑似 可能 好像 据悉",
-)
-CONFIRMATION = _any_of(
-    "confirm(?:s|ed)? official(?:s|ly)? statement announce[ds]? spokes[a-z]+ press_conference",
-    "证实 确认 官方 通报 宣布 声明 发布会",
-)
-ATTRIBUTION = _any_of("says? said according_to via tells? told", "表示 报道 记者 称")
-URGENCY = _any_of(
-    "breaking urgent just_in alert developing update please_share share_this spread_the_word",
-    "紧急 扩散 速转 请转 转发 突发 快讯 震惊",
-)
-POSITIVE = _any_of(
-    "good great love[ds]? happy glad best beautiful awesome amazing wonderful nice thanks?"
-    " brave hero(?:es)? safe hope excellent congrat[a-z]+ cool win",
-    "喜欢 开心 高兴 感谢 谢谢 幸福 美好 加油 支持 可爱 厉害 不错 赞 棒",
-)
-NEGATIVE = _any_of(
-    "bad sad terrible horrible awful horrific tragic tragedy hate angry disgust[a-z]+ shame[a-z]*"
-    " sick evil worst fear scary scared shock[a-z]+ stupid sorry rip pray[a-z]* condolences",
-    "可怕 恐怖 愤怒 悲哀 可恶 无耻 恶心 难过 痛心 可怜 畜生 悲剧 怒 泪",
-)
-FIRST_PERSON = _any_of("i me my we us our", "我")
-SECOND_PERSON = _any_of("you your u", "你 您")
-SMILE = r"[:;]-?[)d](?:\s|$)|[😀-😏🙂🤣]|(?-u:\b)(?:lol|lmao|haha+)(?-u:\b)|哈哈|嘻嘻"
-FROWN = r":'?-?\(|[😞-😭🙁☹💔]"
 
 # How people wrap a piece of advice, as opposed to the advice.
 ADVICE = frozenset(
@@ -163,7 +120,7 @@ STOP_WORDS = frozenset(
     hear heard saw seen tell tells told story alert many most several
     """.split()  # noqa: SIM905
 )
-TITLES = _any_of(
+TITLES = any_of(
     r"(?:mrs?|ms|dr|prof|sen|gov|gen)\.? sir president prime minister mayor captain professor"
     " senator governor chancellor chief executive officer director judge ceo",
     "总统",

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from veracity.credibility import words
 from veracity.text import lexicon, tokens
 
 STANCES = ("support", "deny", "query", "comment")
@@ -12,11 +13,11 @@ def stance(folded: pl.Expr, said: pl.Expr) -> pl.Expr:
     return (
         pl.when(folded.str.len_bytes().fill_null(0) == 0)
         .then(None)
-        .when(said.str.contains(lexicon.INQUIRY) & said.str.contains(r"\?|[吗么求]|真的假的"))
+        .when(said.str.contains(words.INQUIRY) & said.str.contains(r"\?|[吗么求]|真的假的"))
         .then(pl.lit("query"))
-        .when(said.str.contains(f"{lexicon.REFUTATION}|{lexicon.DISBELIEF}"))
+        .when(said.str.contains(f"{lexicon.REFUTATION}|{words.DISBELIEF}"))
         .then(pl.lit("deny"))
-        .when(folded.str.contains(f"{tokens.REPOST}|{lexicon.CONFIRMATION}"))
+        .when(folded.str.contains(f"{tokens.REPOST}|{words.CONFIRMATION}"))
         .then(pl.lit("support"))
         .when(said.str.contains("?", literal=True))
         .then(pl.lit("query"))
