@@ -23,8 +23,11 @@ def test_old_readings_fade_and_intervals_widen_with_age(share, pace):
     assert 0.8 <= covered <= 0.97
 
 
-def test_the_past_of_a_single_item_calibrates_its_sensors():
-    table = fuse(wandering(n_objects=1, n_steps=500)[0]).table("calibration").sort("source")
+@pytest.mark.parametrize("pace", [0, 0.5])
+def test_the_past_of_a_single_item_calibrates_its_sensors(pace):
+    table = (
+        fuse(wandering(1, pace, n_objects=1, n_steps=500)[0]).table("calibration").sort("source")
+    )
     assert table["offset"].to_numpy() == pytest.approx([0, 0, 0, 2, 0, 0], abs=0.25)
     assert table["noise"].to_numpy() == pytest.approx(np.geomspace(0.2, 1.5, 6), rel=0.3)
 

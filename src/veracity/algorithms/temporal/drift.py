@@ -10,7 +10,7 @@ from veracity.engine import Array, Claims, Flags, Shard
 from veracity.values import ValueType
 
 SAMPLED_CLAIMS = 4_000  # of each attribute
-CLEAR = 4.0  # standard errors
+CLEAR = 4.0  # standard errors; one fewer for measures, where a false alarm costs little
 NOTABLE = 0.2  # the rise in disagreement from the shortest lag to the longest, over its mean
 FEWEST_MEETINGS = 3  # from which two sources' usual gap is their own
 LEAVING = 0.05  # the odds that an item was dropped from the feed after its last claim
@@ -18,9 +18,16 @@ LEAVING = 0.05  # the odds that an item was dropped from the feed after its last
 
 def sample_pairs(claims: Claims) -> pl.DataFrame:
     """Pairs of claims by different sources on one item, with the `lag` between their times."""
-    sizes = claims.total(_count_history)
+    sizes = claims.total(count_history)
     drawn = claims.shards.collect(_draw_pairs, np.maximum(sizes // SAMPLED_CLAIMS, 1))
     return pl.concat(drawn).sort("attribute", "lag", "item", maintain_order=True)
+
+
+def count_history(shard: Shard) -> Array:
+    """By attribute: the claims ever made."""
+    history = past(shard)[0]
+    sizes = np.bincount(history.attribute, history.claims_per_item, shard.schema.n_attributes)
+    return sizes.astype(np.int64)
 
 
 def drifting(pairs: pl.DataFrame, n_attributes: int) -> Flags:
@@ -40,7 +47,7 @@ def drifting(pairs: pl.DataFrame, n_attributes: int) -> Flags:
         pairs = pairs.with_columns(both - both.mean().over("attribute", group))
     rise = (lag * gap).sum()
     found = pairs.group_by("attribute").agg(
-        clear=rise > CLEAR * ((lag * gap) ** 2).sum().sqrt() + 1e-9,
+        clear=rise > (CLEAR - pl.first("measure")) * ((lag * gap) ** 2).sum().sqrt() + 1e-9,
         # The ranks of agreeing and differing claims lie a half apart.
         notable=pl.first("measure") | (2 * rise > NOTABLE * pl.first("discord") * (lag**2).sum()),
     )
@@ -71,12 +78,6 @@ def _variance(gaps: Array) -> float:
     """Without the widest tenth, which may be faults and holds 38% of a normal variance."""
     squares = np.sort(np.abs(gaps).clip(max=1e100))[: max(round(0.9 * len(gaps)), 1)] ** 2
     return float(squares.mean() / 0.62)
-
-
-def _count_history(shard: Shard) -> Array:
-    history = past(shard)[0]
-    sizes = np.bincount(history.attribute, history.claims_per_item, shard.schema.n_attributes)
-    return sizes.astype(np.int64)
 
 
 def _draw_pairs(shard: Shard, strides: Array) -> pl.DataFrame:

@@ -7,19 +7,28 @@ import polars as pl
 
 from veracity.algorithms.auto.measures.scales import Scale
 from veracity.algorithms.temporal.clock import in_time_order, past
-from veracity.algorithms.temporal.drift import drifting, growth, sample_pairs, still_followed
+from veracity.algorithms.temporal.drift import (
+    count_history,
+    drifting,
+    growth,
+    sample_pairs,
+    still_followed,
+)
 from veracity.claims.arrays import changes, order_by, run_numbers, starts_of
 from veracity.claims.assemble import GOLD, Block, assemble
 from veracity.compiled import kernel
-from veracity.engine import Array, Claims, PerClaim, PerItem, Shard, divide
+from veracity.engine import Array, Claims, Flags, PerClaim, PerItem, Shard, divide
 
 _RECENT_CLAIMS = 300  # of each source on each attribute, from which it is calibrated
+_FEED = 2  # the claims of a source on an item, from which they are a series and not corrections
 _STILL = 0.25  # the truth counts as still while it adds less than this share to a gap's variance
 
 
 @dataclass(frozen=True, eq=False)
 class Drift:
-    pairs: dict[int, pl.DataFrame]  # for each attribute that moves, as from `sample_pairs`
+    pairs: dict[int, pl.DataFrame]  # for each attribute that may move, as from `sample_pairs`
+    moving: Flags  # by attribute: whether it clearly does
+    rounds: Array  # by attribute: how many claims a source makes on an item
     start: float  # the first and last time of all
     end: float
 
@@ -28,10 +37,15 @@ class Drift:
         ends = np.concatenate(claims.shards.collect(_first_and_last))
         if not len(ends):
             return None
-        pairs = sample_pairs(claims)
-        moving = np.flatnonzero(drifting(pairs, claims.census.schema.n_attributes))
-        own = {code: pairs.filter(attribute=code) for code in moving.tolist()}
-        return Drift(own, ends.min(), ends.max()) if own else None
+        pairs, standing = sample_pairs(claims), claims.census.claims_per_attribute
+        rounds = divide(claims.total(count_history), standing)
+        moving = drifting(pairs, len(rounds))
+        own = {
+            code: table
+            for (code,), table in pairs.group_by("attribute")
+            if (moving[code] or rounds[code] >= _FEED) and table["lag"][-1] > 0
+        }
+        return Drift(own, moving, rounds, ends.min(), ends.max()) if own else None
 
     def occasions(self, claims: Claims) -> Claims:
         """Claims to learn from: each item's recent past, cut into moments that count as items.
@@ -43,6 +57,7 @@ class Drift:
             lag = pairs["lag"].to_numpy()
             noise, slope = growth(lag, (pairs["one"] - pairs["other"]).to_numpy())
             still = float(divide(_STILL * noise, slope, np.inf))
+            still = min(still, (self.end - self.start) / self.rounds[code])
             length[code] = max(still, 2 * np.quantile(lag, 0.1), lag[lag > 0].min() / 2)
         counts = claims.total(lambda shard: shard.unweighted.by_source_attribute.count())
         depth = divide(_RECENT_CLAIMS, counts)
@@ -54,7 +69,7 @@ class Drift:
             own = scale.at(np.array(code))
             one, other = (own.standard(pairs[side].to_numpy()) for side in ("one", "other"))
             variance[code] = growth(pairs["lag"].to_numpy(), one - other)[1]
-        return Pace(variance, self.start, self.end)
+        return Pace(variance * self.moving, self.start, self.end)
 
 
 @dataclass(frozen=True, eq=False)
