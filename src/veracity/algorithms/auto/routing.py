@@ -24,6 +24,6 @@ def are_classes(census: Census) -> Flags:
     if census.prior is None or census.prior.warm:
         return classes
     # An attribute stays with the model that has learned it, however small the new batch.
-    names = [attribute.name for attribute in census.attributes]
+    names = schema.attribute_names.to_list()
     classes |= listed & np.isin(names, list(storing.remembered_attributes(census)))
     return classes & ~np.isin(names, list(record.remembered_attributes(census)))

@@ -9,6 +9,7 @@ from veracity.algorithms.dependence.forest import span
 from veracity.algorithms.dependence.pairs import Pairs, PerPair
 from veracity.algorithms.dependence.truths import Truths
 from veracity.algorithms.dependence.voices import Voices
+from veracity.algorithms.maths import sigmoid
 from veracity.engine import Claims, PerSource, Shard
 
 ROUNDS = 5
@@ -22,6 +23,11 @@ class Account:
     voices: Voices
     errors: SharedErrors
     probability: PerPair
+
+    def repeats(self, other: "Account") -> bool:
+        """Whether the two have the same links, and about the same trust."""
+        same_links = np.array_equal(self.probability > 0.5, other.probability > 0.5)
+        return same_links and np.allclose(self.truths.trust, other.truths.trust, atol=0.03)
 
 
 def settle(
@@ -56,7 +62,7 @@ def convict(errors: SharedErrors, suspicion: PerPair) -> PerPair:
     in_excess = pairs.both_ways(errors.repeated - errors.by_chance) > 1
     within = np.maximum(factor, strict) + np.where(in_excess, IN_GROUP, MOST_SUSPICION)
     odds = np.where(group[pairs.source] == group[pairs.other], within, odds)
-    return np.exp(-np.logaddexp(0, -odds))
+    return sigmoid(odds)
 
 
 def _link(bloc: PerSource, errors: SharedErrors, probability: PerPair, trust: PerSource) -> Voices:

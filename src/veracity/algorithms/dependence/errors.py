@@ -15,11 +15,7 @@ LUCK = 0.6  # in standard errors: how far chance alone lowers the lowest quarter
 FEWEST_SHARED = 2.5  # among many pairs, some share an error or two by luck
 FULL_DISCOUNT = 0.7  # the probability at which a discount that begins at a half is whole
 INEVITABLE = 0.8  # errors that chance would repeat this often prove nothing
-SLACK = (
-    0.5,
-    1.0,
-    2.0,
-)  # independent sources may share errors at these multiples of the chance odds
+SLACK = (0.5, 1.0, 2.0)  # multiples of the chance odds at which independent sources share errors
 
 
 @dataclass(frozen=True, eq=False)

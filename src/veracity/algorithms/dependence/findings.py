@@ -99,10 +99,7 @@ def tabulate(
     pairs, rank = overlap.pairs, errors.rank(trust)
     kind, direction = structure.classify(overlap, errors, trust)
     covered_alike = overlap.coverage_lift(census.n_items) > NOTABLE_LIFT
-    signs = {
-        "coverage": covered_alike,
-        "formatting": spelled_alike,
-    }
+    signs = {"coverage": covered_alike, "formatting": spelled_alike}
     evidence = [pl.when(pl.Series(seen)).then(pl.lit(sign)) for sign, seen in signs.items()]
     table = pl.DataFrame(
         {
@@ -134,7 +131,7 @@ def _codes(census: Census, links: pl.DataFrame) -> tuple[Array, Array]:
 
 def _voices(census: Census, links: pl.DataFrame) -> Voices:
     if links.is_empty():
-        return Voices.of_blocs(join_blocs(census, np.empty(0, int), np.empty(0, int)))
+        return Voices.of_blocs(join_blocs(census))
     source, other = _codes(census, links)
     present = (source >= 0) & (other >= 0)
     twins = present & links["twins"].to_numpy()

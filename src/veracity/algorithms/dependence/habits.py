@@ -49,10 +49,8 @@ class Habits:
 
     def by_item(self, shard: Shard, column: PerFact, values: PerFact) -> Array:
         """One row an item, with the value of the fact for each habit."""
-        table, habit = (
-            np.zeros((shard.n_items, len(self.values))),
-            column - shard.schema.n_attributes,
-        )
+        table = np.zeros((shard.n_items, len(self.values)))
+        habit = column - shard.schema.n_attributes
         facts = np.flatnonzero(habit >= 0)
         table[shard.item[facts], habit[facts]] = values[facts]
         return table

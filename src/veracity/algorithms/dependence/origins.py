@@ -10,7 +10,6 @@ import numpy as np
 
 from veracity.algorithms.dependence.accounts import Account
 from veracity.algorithms.dependence.forest import span
-from veracity.algorithms.dependence.habits import Habits
 from veracity.algorithms.dependence.truths import Truths
 from veracity.claims.arrays import compact
 from veracity.engine import Array, Claims, PerSource, Shard, Stats, divide
@@ -40,7 +39,7 @@ def log_likelihood(claims: Claims, account: Account) -> float:
     rates = _Rates(0.6 * linked, 0.9 * truths.trust, np.full(len(bloc), 0.4), 1 / n_values)
     seated = claims.map(_seat, group, truths)
     for _ in range(ROUNDS):
-        total = seated.total(_expect, rates, group, habits)
+        total = seated.total(_expect, rates)
         own = total.said - total.copied
         n_items = habits.by_attribute(total.true)[habits.attribute]
         rates = _Rates(
@@ -55,35 +54,39 @@ def log_likelihood(claims: Claims, account: Account) -> float:
 def _seat(shard: Shard, group: PerSource, truths: Truths) -> Shard:
     """A seat is a group on an item, and a side is a group on a fact."""
     habits, size, own = truths.habits, np.int64(len(group)), group[shard.source]
-    column = habits.column(shard)[shard.fact]
+    column = habits.column(shard)
     any_value = shard.by_source_attribute.of_claims(
         habits.by_attribute(truths.liking * habits.n_values)
     )
+    guess = truths.liking[shard.source, column[shard.fact]] / any_value
+    sides, side = compact(shard.fact * size + own)
+    fact, own = np.divmod(sides, size)
+    # NumPy would widen narrower indices anew in every round.
+    side, seat = side.astype(np.intp), compact(shard.item[fact] * size + own)[1].astype(np.intp)
     return shard.keep(
-        guess=truths.liking[shard.source, column] / any_value,
-        seat=compact(shard.claim_item * size + own)[1],
-        side=compact(shard.fact * size + own)[1],
+        column=column,
+        by_claim=(guess, side),
+        by_side=(fact, seat, own, np.bincount(side, guess) / np.bincount(side)),
+        part=1 / np.bincount(seat)[seat],
     )
 
 
-def _expect(shard: Shard, rates: _Rates, group: PerSource, habits: Habits) -> Stats:
+def _expect(shard: Shard, rates: _Rates) -> Stats:
     """Each `_true` and `_false` is a likelihood, given that the fact is true or that it is not."""
-    guess, side, source = shard.kept["guess"], shard.kept["side"], shard.source
+    kept, source, column = shard.kept, shard.source, shard.kept["column"]
+    (guess, side), (fact, seat, own, side_guess) = kept["by_claim"], kept["by_side"]
     share = np.ones(shard.n_claims) if shard.share is None else shard.share
     copies, knows = rates.copies[source], rates.knows[source]
     if_false = (1 - copies) * (1 - knows) * guess
     if_true = if_false + (1 - copies) * knows
 
-    member = np.empty(side.max(initial=-1) + 1, np.int64)
-    member[side] = np.arange(shard.n_claims)
-    fact, seat, own = shard.fact[member], shard.kept["seat"][member], group[source[member]]
     # How much likelier a side's claims are if its original said the same.
     lift_false, lift_true = (
         np.exp(np.minimum(np.bincount(side, share * np.log1p(copies / alone)), 600))
         for alone in (if_false, if_true)
     )
     original_knows = rates.original_knows[own]
-    guessed = (1 - original_knows) * np.bincount(side, guess) / np.bincount(side)
+    guessed = (1 - original_knows) * side_guess
     wrong = guessed * lift_false
     unheard = np.maximum(1 - original_knows - np.bincount(seat, guessed)[seat], 1e-9)
     all_wrong = np.bincount(seat, wrong)[seat]
@@ -91,7 +94,6 @@ def _expect(shard: Shard, rates: _Rates, group: PerSource, habits: Habits) -> St
     right = (original_knows + guessed) * lift_true
     seat_true = unheard + np.maximum(all_wrong - wrong, 0) + right
 
-    column = habits.column(shard)
     usual = rates.true[column]
     score = np.log(usual) + np.bincount(shard.fact, share * np.log(if_true / if_false), len(usual))
     score += np.bincount(fact, np.log(seat_true / seat_false), len(usual))
@@ -99,7 +101,7 @@ def _expect(shard: Shard, rates: _Rates, group: PerSource, habits: Habits) -> St
     belief = shard.pin(shard.softmax(score, unclaimed))
     best = shard.argmax(belief)
 
-    true, part = belief[fact], 1 / np.bincount(seat)[seat]
+    true, part = belief[fact], kept["part"]
     elsewhere = np.maximum(1 - np.bincount(seat, true)[seat], 0) / seat_false
     scaled = true / seat_true
     # The chance that the original gave this side's fact, and that the fact is true or false.
@@ -108,7 +110,7 @@ def _expect(shard: Shard, rates: _Rates, group: PerSource, habits: Habits) -> St
     copied_true = led_right[side] * copies / (copies + if_true)
     copied = copied_true + np.minimum(led_wrong, 1)[side] * copies / (copies + if_false)
     known = (belief[shard.fact] - copied_true) * (1 - if_false / if_true)
-    original_knew, size = original_knows * (scaled * lift_true + part * elsewhere), len(group)
+    original_knew, size = original_knows * (scaled * lift_true + part * elsewhere), len(rates.knows)
     return Stats(
         fit=float(
             share @ np.log(if_false)

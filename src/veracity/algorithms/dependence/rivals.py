@@ -35,7 +35,7 @@ def likeliest(
     `rewording` gives the sources that, by an account, copy in a wording of their own.
     """
     pairs, fresh = overlap.pairs, Truths.start(claims)
-    bloc = join_blocs(claims.census, np.empty(0, int), np.empty(0, int))
+    bloc = join_blocs(claims.census)
 
     def start(truths: Truths, suspects: Flags) -> Account:
         suspects = suspects & (bloc[pairs.source] != bloc[pairs.other])
@@ -56,6 +56,11 @@ def likeliest(
         rivals.append(start(fresh, alike))
     # Between two groups, or a group and a source, any account fits as well as its mirror image.
     rivals = [each for each in rivals if len(np.unique(_groups(each)[overlap.claims > 0])) > 2]
+    rivals = [
+        each
+        for at, each in enumerate(rivals)
+        if not any(each.repeats(earlier) for earlier in (plain, *rivals[:at]))
+    ]
     if not rivals or not any(len(account.voices.pairs) for account in (plain, *rivals)):
         return plain
 

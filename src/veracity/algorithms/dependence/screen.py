@@ -5,7 +5,7 @@ import numpy as np
 from veracity.algorithms.dependence.overlap import Overlap, contested_items
 from veracity.algorithms.dependence.pairs import Pairs
 from veracity.algorithms.draws import luck_of_object
-from veracity.claims.arrays import changes, order_by, run_numbers, take
+from veracity.claims.arrays import changes, order_by, ranges, run_numbers, take
 from veracity.claims.kernels import segment_max
 from veracity.claims.reshape import select
 from veracity.claims.stats import Rows
@@ -29,6 +29,7 @@ TESTED = 10_000  # claims of a source that are enough to test it
 CROWD = 128  # of a fact with more givers, only this many are nominated
 AFFORDABLE = 50_000  # pairs; of more, only those that stand out are tested
 PARTNERS = 64  # pairs kept for each source
+RARITY = 0.25  # a rare fact counts for a little more, which ranks pairs that agree equally often
 LEAST_SHARE = 0.05  # of a source's sampled claims in conflicts
 
 
@@ -45,16 +46,16 @@ def screen(claims: Claims) -> Pairs:
     sampled = rate * total.claims
     crowd = max(8, int(CROWD * min(1, BUDGET / (sampled.sum() * fellows))))
 
-    nominations = claims.total(_nominate, rate, crowd)
     # Among many sources, it takes more shared errors to rule out chance.
     least = np.maximum(max(2, np.log(speaking) / 2), LEAST_SHARE * sampled)
+    can_reach = total.claims * (1 + RARITY / 2) >= least
+    nominations = claims.total(_nominate, rate * can_reach, crowd)
     regular = np.flatnonzero(nominations.values >= least.min())
     source, other = np.divmod(nominations.keys[regular], size)
     count = nominations.values[regular]
     order = np.flatnonzero(count >= least[source])
-    order = order[
-        order_by(source[order], (1e3 * (count.max(initial=0) - count[order])).astype(int))
-    ]
+    behind = (1e3 * (count.max(initial=0) - count)).astype(int)
+    order = order[order_by(source[order], behind[order])]
     new = changes(source[order])
     place = np.arange(len(order)) - np.flatnonzero(new)[run_numbers(new)]
     best = order[place < PARTNERS]
@@ -129,11 +130,8 @@ def _nominate(shard: Shard, rate: PerSource, crowd: int) -> Keyed:
     fact = shard.fact[claims]
     givers = shard.claims_per_fact[fact]
     count = np.minimum(givers, crowd)
-    fellow = np.arange(count.sum()) + np.repeat(
-        shard.fact_start[fact] + count - count.cumsum(), count
-    )
+    fellow = ranges(shard.fact_start[fact], count)
     source, other = np.repeat(shard.source[claims], count), take(shard.source, fellow)
     keys = source * np.int64(shard.schema.n_sources) + other
-    # A rare fact counts for a little more, which ranks pairs that agree equally often.
-    worth = np.repeat(1 + 0.25 / givers, count)
+    worth = np.repeat(1 + RARITY / givers, count)
     return Keyed.of(keys[source != other], worth[source != other])

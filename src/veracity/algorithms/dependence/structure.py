@@ -9,6 +9,7 @@ from veracity.algorithms.dependence.errors import SharedErrors, bernoulli
 from veracity.algorithms.dependence.forest import span
 from veracity.algorithms.dependence.overlap import Overlap
 from veracity.algorithms.dependence.pairs import Pairs, PerPair
+from veracity.algorithms.maths import sigmoid
 from veracity.claims.kernels import segment_max
 from veracity.engine import Array, Flags, PerSource, divide
 
@@ -81,7 +82,7 @@ def _direction(overlap: Overlap, errors: SharedErrors, direct: Flags, trust: Per
     # Before that evidence, a copier is likelier to have few links, and no items of its own.
     links = np.log1p(pairs.by_source(direct))[pairs.source]
     original = as_original / 2 + 2 * links - 3 * overlap.coverage
-    return np.exp(-np.logaddexp(0, original - original[pairs.mirror]))
+    return sigmoid(original[pairs.mirror] - original)
 
 
 def _ancestors(pairs: Pairs, copies: Flags) -> dict[int, set[int]]:

@@ -10,6 +10,7 @@ from veracity.claims.arrays import compact, take
 from veracity.engine import Array, Census, PerClaim, PerSource, Shard
 
 EDGE = 1e-3  # what a bloc has over a single source: enough to break a tie, and no more
+_NOBODY = np.empty(0, int)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ class Voices:
         return np.minimum(left, 1)
 
 
-def join_blocs(census: Census, one: Array, other: Array) -> PerSource:
+def join_blocs(census: Census, one: Array = _NOBODY, other: Array = _NOBODY) -> PerSource:
     """Each source's bloc, from its declared family and from pairs of identical sources."""
     if census.family is not None:
         _, first, family = np.unique(census.family, return_index=True, return_inverse=True)
