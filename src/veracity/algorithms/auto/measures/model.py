@@ -1,6 +1,6 @@
 """Fit each source's offset, noise and faults, and estimate every item from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from veracity.algorithms.thinning import thinned
 from veracity.engine import Claims, Fit, Iterative, Shard, State, Stats, divide
 
 _ENOUGH_CLAIMS = 3_000
+_SWINGING = 20  # the round from which noises that have not settled are averaged
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,6 +111,9 @@ class MeasureModel(Iterative):
     def update(self, state: State, total: Stats) -> State:
         scale = state.scale
         sources = recalibrate(state.sources, total, scale.step**2 / 12, state.memory)
+        if state.round >= _SWINGING:
+            old, step = state.sources.noise, 1 / (state.round - _SWINGING + 2)
+            sources = replace(sources, noise=old * (sources.noise / old) ** step)
         return state.replace(
             sources=sources.without_faults(scale.rating > 0),
             gold=state.gold.refitted(total.gold),
