@@ -51,7 +51,7 @@ def _subjects(texts, each):
 def _write(path, rows, *columns):
     import polars as pl
 
-    pl.DataFrame(rows, columns, orient="row").write_csv(path)
+    pl.DataFrame(rows, columns, orient="row", infer_schema_length=None).write_csv(path)
 
 
 def write_reports(folder, texts):
