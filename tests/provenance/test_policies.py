@@ -95,3 +95,32 @@ def test_a_batch_without_one_date_is_still_screened(delivered, decisions):
     records = records.with_columns(ordered=pl.lit("2025-03-01"))
     found = screen(records, "reject if delivered - ordered > 30 days\n")
     assert found["decision"].to_list() == decisions
+
+
+def rejected(condition, **columns):
+    decided = screen(pl.DataFrame(columns), f"reject if {condition}\n")
+    return (decided["decision"] == "reject").arg_true().to_list()
+
+
+def test_bare_numbers_beside_percentages():
+    assert rejected("fee > cap", fee=["5%", "20%"], cap=["3", "30"]) == [0]
+    assert rejected("fee > cap", fee=["5%", "20%"], cap=["0.03", "0.3"]) == [0]
+    assert rejected('fee = "20"', fee=["5", "20", "20%"]) == [1, 2]
+
+
+def test_words_after_a_unit_still_tell_values_apart():
+    assert rejected('item = "500 g flour"', item=["500 g flour", "500 g sugar"]) == [0]
+    billing = ["12 Main St", "10 Mile Rd", "7 Elm Rd"]
+    shipping = ["12 Oak Ave", "10 Mile Rd", "7 G St"]
+    assert rejected("billing != shipping", billing=billing, shipping=shipping) == [0, 2]
+    assert rejected('mass = "500 g"', mass=["0.5 kg", "500g", "5 kg"]) == [0, 1]
+
+
+def test_yes_and_no_are_spelled_as_for_fuse():
+    assert rejected("recalled", recalled=["Y", "N", "WAHR", "no"]) == [0, 2]
+
+
+def test_zero_needs_a_unit_among_temperatures():
+    assert rejected("mass <= 0", mass=["0 g", "1 kg", "2 kg"]) == [0]
+    with pytest.raises(InputError, match="several units"):
+        rejected("air < 0", air=["40 °F", "50 °F", "-5 °C"])

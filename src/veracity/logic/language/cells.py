@@ -11,6 +11,7 @@ from veracity.read import as_text
 from veracity.values import Typing, ValueType, infer, parse
 from veracity.values.conventions import DOTTED_DATE
 from veracity.values.labels import fold
+from veracity.values.units import UNITS
 
 CellType = Literal["text", "number", "date"]
 
@@ -22,6 +23,7 @@ _BLANKS = ["-", "n/a", "#n/a", "nan", "null"]
 _BLANK_QUANTITIES = [*_BLANKS, "na", "none"]  # which in text may be a country, or an answer
 # Leading zeros, letters and very many digits mark a code, whose every character matters.
 _AMOUNT = r"^[^\p{L}\d]*(?:0|0[.,]\d+|[1-9][\d.,' ]{0,14})[^\p{L}\d]*$"
+_BEFORE_UNIT = r"^[^\p{L}\d]*\d[\d.,' ]*"
 
 
 class Cells:
@@ -46,7 +48,9 @@ class Cells:
 
     def read_alike(self, words: Sequence[str]) -> "Cells":
         """Other spellings, read as this column is."""
-        typing = replace(self._amounts, fractions=True) if self.type == "number" else self._given
+        typing = self._given
+        if self.type == "number":
+            typing = replace(self._amounts, fractions=not self.in_percent)
         return Cells(pl.Series(words), typing, type=self.type)
 
     @cached_property
@@ -69,7 +73,7 @@ class Cells:
         if self.type == "date":
             exact = ~self._folded.str.contains(r"^\d{4}$")
         else:
-            exact = self._folded.str.contains(_AMOUNT) | bool(self.unit)
+            exact = self._amount_alone
         canonical = (self.quantity + 0.0).cast(pl.String).str.strip_suffix(".0")
         return canonical.zip_with(self._spread(exact) & canonical.is_not_null(), self.text)
 
@@ -84,11 +88,21 @@ class Cells:
             quantity = self._plain if self._all_plain else self._spread(self._as_numbers())
         if self._settled is not None:
             quantity = self._settled.fill_null(quantity)
-        return quantity / 100 if self.unit == "%" and not self._amounts.fractions else quantity
+        return quantity / 100 if self.in_percent else quantity
 
     @property
     def unit(self) -> str:
         return self._amounts.unit if self.type == "number" else ""
+
+    @property
+    def in_percent(self) -> bool:
+        """Whether a bare 5 among these values would be 5%."""
+        return self.unit == "%" and not self._amounts.fractions
+
+    @property
+    def measured(self) -> bool:
+        """Whether `unit` is meant. In "10 Mile Road" or "500 g flour" it is part of a name."""
+        return bool(self.unit) and self._amount_alone.any()
 
     @cached_property
     def converted(self) -> str | None:
@@ -129,6 +143,14 @@ class Cells:
     def _folded(self) -> pl.Series:
         return pl.select(fold(pl.lit(self._spellings))).to_series()
 
+    @cached_property
+    def _amount_alone(self) -> pl.Series:
+        """The spellings that are a number, perhaps a unit, and no more."""
+        alone = self._folded.str.contains(_AMOUNT)
+        if self.unit:
+            alone |= self._folded.str.replace(_BEFORE_UNIT, "").is_in(list(UNITS))
+        return alone
+
     def _usual_type(self) -> CellType:
         if self._all_plain:
             return "number" if self._plain.count() else "text"
@@ -153,7 +175,7 @@ class Cells:
         claims = sample.to_frame("value").with_columns(item=pl.int_range(pl.len()), source=0)
         typing = infer(claims, ValueType.MEASURE, decimal=self._given.decimal)
         # Beside 5%, a bare 0.3 is a fraction and a bare 30 is a percentage.
-        return replace(typing, fractions=bool((self._plain.abs() <= 1).all()))
+        return replace(typing, fractions=bare.any() and (self._plain.abs() <= 1).all())
 
     def _as_numbers(self) -> pl.Series:
         parsed, plain = parse(self._spellings, self._amounts), _plain(self._spellings)

@@ -10,7 +10,7 @@ import polars as pl
 from veracity.logic.language.cells import Cells, year_of
 from veracity.logic.language.syntax import Node
 from veracity.logic.language.terms import DAY, YEAR, Term, Type, on_one_scale, refuse_doubtful
-from veracity.values.labels import fold
+from veracity.values.labels import TRUTH_WORDS, fold
 
 _SECONDS = {
     "second": 1.0, "minute": 60.0, "hour": 3600.0,
@@ -33,7 +33,7 @@ _RESULTS: dict[tuple[Type, str, Type], Type] = {
 _ARGUMENTS = {
     "abs": 1, "year": 1, "length": 1, "today": 0, "contains": 2, "matches": 2, "extract": 2,
 }  # fmt: skip
-_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_TRUTHS = {word: word == true for false, true in TRUTH_WORDS for word in (false, true)}
 # So that 0.1 + 0.2 = 0.3, while long codes that differ by 1 still differ.
 _ROUNDING, _MOST_ROUNDING = 1e-13, 0.01
 _EXACT_DIGITS = 15
@@ -63,11 +63,12 @@ class Compiler:
     def sides(self, node: Node, left: Node, right: Node) -> tuple[pl.Expr, pl.Expr, bool]:
         """The operands of a comparison made comparable, and whether they are keys."""
         first, second = self._operands(left, right)
+        self._refuse_second_hundred(left, right)
         if node.word not in ("<", "<=", ">", ">="):
             if "truth" in (first.type, second.type):
                 return self.test(left), self.test(right), True
             by_year = {first.type, second.type} == {"date", "number"}
-            units = {term.cells.unit for term in (first, second) if term.cells} - {""}
+            units = {own.unit for own in (first.cells, second.cells) if own and own.measured}
             if first.key is not None and second.key is not None and not by_year and len(units) < 2:
                 return first.key, second.key, True
         for side, term in ((left, first), (right, second)):
@@ -77,6 +78,15 @@ class Compiler:
         if first.type != second.type:
             raise node.place.error(f"a {first.type} cannot be compared with a {second.type}.")
         return first.value, second.value, False
+
+    def _refuse_second_hundred(self, *sides: Node) -> None:
+        """5% is 0.05 already, so price * discount / 100 would be a hundredth of what is meant."""
+        products = (n for side in sides for n in side.walk() if n.kind == "arithmetic")
+        factors = (part for node in products if node.word in "*/" for part in node.parts)
+        if hundreds := [part for part in factors if (part.kind, part.word) == ("number", "100")]:
+            columns = [self._resolve(name).cells for side in sides for name in side.references()]
+            if any(cells and cells.unit == "%" for cells in columns):
+                raise hundreds[0].place.error("5% is read as 0.05 already, so leave out the 100.")
 
     def _term(self, node: Node) -> Term:
         match node.kind:

@@ -7,7 +7,7 @@ import polars as pl
 
 from veracity.logic.language.cells import COLUMNS, Cells, CellType, year_of
 from veracity.logic.language.syntax import Node
-from veracity.values.units import conversion
+from veracity.values.units import UNITS, conversion
 
 Type = CellType | Literal["truth", "duration", "unknown"]
 """A quantity is unknown if it comes from a column that holds no number or date at all."""
@@ -45,7 +45,7 @@ class Term:
 
 def on_one_scale(node: Node, left: Node, right: Node, *terms: Term) -> tuple[Term, Term]:
     """Two quantities that `node` compares, adds or subtracts."""
-    first, second = terms
+    first, second = _as_share(*terms), _as_share(*reversed(terms))
     if first.cells and second.cells:
         line = conversion(second.cells.unit, first.cells.unit)
         if line is None:
@@ -64,13 +64,21 @@ def refuse_doubtful(node: Node, cells: Cells | None) -> None:
         )
 
 
+def _as_share(term: Term, other: Term) -> Term:
+    """Beside percentages, a column of bare numbers that pass 1 holds percentages too."""
+    if term.type != "number" or not (term.cells and other.cells and other.cells.unit == "%"):
+        return term
+    in_percent = not term.cells.unit and (term.cells.quantity > 1).any()
+    return replace(term, value=term.value / 100) if in_percent else term
+
+
 def _beside(node: Node, term: Term, side: Node, other: Term, other_side: Node) -> Term:
     """Beside a plain number, a date is its year and a count of years is that count."""
     if other.type != "number":
         return term
     bare = other_side.kind == "number"
     if bare and term.cells:
-        _refuse_unclear_unit(other_side, term.cells)
+        _refuse_unclear_unit(node, other_side, term.cells)
     if term.type == "date" and not (bare and node.kind == "arithmetic"):
         return Term("number", year_of(term.value))
     in_years = side.kind == "duration" and side.word == "year"
@@ -84,12 +92,14 @@ def _beside(node: Node, term: Term, side: Node, other: Term, other_side: Node) -
     return term
 
 
-def _refuse_unclear_unit(number: Node, cells: Cells) -> None:
-    if cells.unit == "%" and abs(float(number.word)) > 1:
-        raise number.place.error(
-            f"the values are percentages, and 5% is 0.05. Write {number.word}% if you mean that."
-        )
-    if cells.converted and float(number.word):
+def _refuse_unclear_unit(node: Node, number: Node, cells: Cells) -> None:
+    size = float(number.word)
+    # In 1 - discount the 1 is the whole, but fee > 1 may well mean 1%.
+    plainly_fraction = abs(size) <= 1 and (node.kind == "arithmetic" or not cells.in_percent)
+    if cells.unit == "%" and size and not plainly_fraction:
+        meant = f"{size:g}%" + (f" or {100 * size:g}%" if abs(size) <= 1 else "")
+        raise number.place.error(f"the values are percentages. Write {meant}.")
+    if cells.converted and (size or UNITS[cells.unit].dimension == "temperature"):
         raise number.place.error(
             f"the values are in several units, as {cells.converted!r} is not in {cells.unit}. "
             f'Give this number one, as in "{number.word} {cells.unit}".'
