@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -265,3 +266,14 @@ def test_records_outlast_a_patch_that_empties_a_part(tmp_path, monkeypatch):
         result = veracity.update(out, new)
     assert result.outcome.about.unlearned == 2 and len(result.records) == 121
     assert result.records.row(-1) == ("new", "class a", "s000; s001")
+
+
+def test_an_abstention_that_one_file_shows_holds_for_small_ones(tmp_path):
+    cells = np.random.default_rng(0).choice(["cat", "dog", "NA"], (205, 4))
+    table = pl.DataFrame(cells).with_row_index("item")
+    files = [tmp_path / "first.csv", tmp_path / "more.csv"]
+    table.head(200).write_csv(files[0])
+    table.tail(5).write_csv(files[1])
+    updated = veracity.fuse(files[0], "vote", wide=True).update(files[1])
+    for result in (updated, veracity.fuse(files, "vote", wide=True)):
+        assert len(result.claims) == (cells != "NA").sum()

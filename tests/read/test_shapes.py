@@ -99,6 +99,8 @@ def test_na_abstains_only_where_sources_do_not_agree_on_it():
     assert len(read(regions).table) == regions.size
     assert len(read(pets).table) == (pets != "NA").sum()
     assert len(read(pets, abstain="").table) == pets.size
+    few_gaps = np.where(random.random((200, 4)) < 0.1, "NA", np.where(truth == "EU", "cat", "dog"))
+    assert len(read(few_gaps).table) == (few_gaps != "NA").sum()
 
 
 def test_bare_matrices():

@@ -82,9 +82,12 @@ class Setup:
             method = _describe(self.method, tables)
         except InputError:  # a setting that is no table, or a pipe that cannot be read again
             return outcome
+        layout = asdict(self.layout)
+        if layout["abstain"] is None:  # an update may be too small to show it again
+            layout["abstain"] = next(filter(reading.abstains.get, reading.abstains), None)
         options = {
             "method": method,
-            "layout": {k: _plain(v) for k, v in asdict(self.layout).items()},
+            "layout": {k: _plain(v) for k, v in layout.items()},
             "types": {name: str(kind) for name, kind in self.hints.types.items()},
             "levels": {name: list(levels) for name, levels in self.hints.levels.items()},
             "dates": self.hints.dates,

@@ -43,8 +43,7 @@ def read_claims(data: Any, layout: Layout) -> Reading:
     reading = replace(reading, origin=origin, notes=notes + reading.notes)
     if reading.columns["source"] == "file name":
         reading = replace(reading, order=[table.name for table in filled])
-    if layout.abstain not in (None, ""):
-        reading = abstentions.without_abstentions(reading, str(layout.abstain))
+    reading = abstentions.without_abstentions(reading, layout.abstain)
     if layout.gold_source is not None:
         reading = with_gold_from(reading, str(layout.gold_source))
     return records.with_near_keys(reading) if reading.records else reading
@@ -104,6 +103,7 @@ def _joined(parts: Sequence[Reading]) -> Reading:
                 f"{min(differing)}. Give the files the same columns."
             )
     golds = [part.gold for part in parts if part.gold is not None]
+    suspected = [pair for part in parts for pair in part.abstains.items()]
     return replace(
         first,
         table=concat([part.table for part in parts]),
@@ -112,6 +112,7 @@ def _joined(parts: Sequence[Reading]) -> Reading:
         gold=concat(golds) if golds else None,
         types={name: kind for part in parts for name, kind in part.types.items()},
         fields=list(dict.fromkeys(name for part in parts for name in part.fields)),
+        abstains={value: (value, True) in suspected for value, _ in suspected},
         rowwise=all(part.rowwise for part in parts),
     )
 

@@ -77,6 +77,8 @@ class Reading:
     """The attributes in the order of their columns, where each has a column."""
     order: list[str] = field(default_factory=list)
     """The sources in the order of their files or columns, where each has one."""
+    abstains: dict[str, bool] = field(default_factory=dict)
+    """For a value that may stand for no answer, whether the input shows that it does."""
     near_keys: pl.DataFrame | None = None
     """Keys that nearly match across sources and were kept apart: object, other."""
     rowwise: bool = False

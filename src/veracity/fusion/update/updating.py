@@ -124,6 +124,7 @@ def _joined(earlier: Reading, new: Reading) -> Reading:
         earlier,
         notes=new.notes,
         left_out=new.left_out,
+        abstains=new.abstains,
         gold=overlay(earlier.gold, overlay(new.gold, None)),
         types={**new.types, **earlier.types},
         fields=list(dict.fromkeys([*earlier.fields, *new.fields])),

@@ -9,14 +9,39 @@ from veracity.read.cells import as_text
 from veracity.read.layout import Reading, Table
 
 _LABELLING_FUNCTION = re.compile(r"lf([_\s.-]|\d)", re.IGNORECASE)
-_ENOUGH_OBJECTS = 30
+_ENOUGH = 30  # objects, and cells with the value
 
 
 def has_labelling_functions(headers: list[str]) -> bool:
     return sum(bool(_LABELLING_FUNCTION.match(header)) for header in headers) >= 2
 
 
-def without_abstentions(reading: Reading, abstain: str) -> Reading:
+def suspects(claims: pl.DataFrame, table: Table, *, full: bool) -> dict[str, bool]:
+    """`Reading.abstains` for a wide table, which is `full` if it has no empty cell."""
+    spellings = as_text(claims["value"].unique()).drop_nulls()
+    numbers = spellings.cast(pl.Float64, strict=False)
+    codes = numbers.drop_nans().unique()
+    if not codes.null_count() and codes.min() == -1 and (codes % 1 == 0).all():
+        return {"-1": set(codes) != {-1, 1} and _is_snorkels(claims, table)}
+    if full and "NA" in spellings and numbers.null_count() > 1:
+        return {"NA": _falls_at_random(claims, "NA")}
+    return {}
+
+
+def without_abstentions(reading: Reading, given: str | int | None) -> Reading:
+    """Leave out the value that the user names, or else one that any of the tables gives away."""
+    if given is not None:
+        return reading if given == "" else _without(reading, str(given))
+    for value, evident in reading.abstains.items():
+        note = f"{value} was read as a value. If it means no answer, pass --abstain {value}."
+        if evident:
+            note = f"{value} was read as an abstention. If it is a class, pass --abstain ''."
+            reading = _without(reading, value)
+        reading = replace(reading, notes=[*reading.notes, note])
+    return reading
+
+
+def _without(reading: Reading, abstain: str) -> Reading:
     values = reading.table["value"]
     spellings = values.unique().drop_nulls()
     text, wanted = as_text(spellings), pl.Series([abstain.strip().lower()])
@@ -26,24 +51,6 @@ def without_abstentions(reading: Reading, abstain: str) -> Reading:
     gone = values.is_in(spellings.filter(same).implode()).fill_null(False)
     left_out = {**reading.left_out, f"abstained ({abstain})": int(gone.sum())}
     return replace(reading, table=reading.table.filter(~gone), left_out=left_out)
-
-
-def without_evident_abstentions(reading: Reading, table: Table, *, full: bool) -> Reading:
-    """`full` says that the wide table has no empty cell. The value alone could be a class."""
-    spellings = as_text(reading.table["value"].unique()).drop_nulls()
-    numbers = spellings.cast(pl.Float64, strict=False)
-    codes = numbers.drop_nans().unique()
-    if not codes.null_count() and codes.min() == -1 and (codes % 1 == 0).all():
-        value, abstains = "-1", set(codes) != {-1, 1} and _is_snorkels(reading.table, table)
-    elif full and "NA" in spellings and numbers.null_count() > 1:
-        value, abstains = "NA", _falls_at_random(reading.table, "NA")
-    else:
-        return reading
-    note = f"{value} was read as a value. If it means no answer, pass --abstain {value}."
-    if abstains:
-        note = f"{value} was read as an abstention. If it is a class, pass --abstain ''."
-        reading = without_abstentions(reading, value)
-    return replace(reading, notes=[*reading.notes, note])
 
 
 def _is_snorkels(claims: pl.DataFrame, table: Table) -> bool:
@@ -59,11 +66,11 @@ def _is_snorkels(claims: pl.DataFrame, table: Table) -> bool:
 
 
 def _falls_at_random(claims: pl.DataFrame, value: str) -> bool:
-    """Whether a value is common, though sources agree on it no more often than by chance."""
+    """Whether sources agree on a value no more often than by chance."""
     given = pl.col("value") == value
     objects = claims.group_by("object").agg(given=given.sum(), cells=pl.len())
     count, cells = (objects[name].to_numpy().astype(float) for name in ("given", "cells"))
     share, pairs = count.sum() / cells.sum(), (cells * (cells - 1)).sum()
-    if len(objects) < _ENOUGH_OBJECTS or share < 0.2 or not pairs:
+    if min(len(objects), count.sum()) < _ENOUGH or not pairs:
         return False
     return bool((count * (count - 1)).sum() / pairs - share**2 < 0.05 * share * (1 - share))

@@ -8,7 +8,7 @@ from veracity.errors import InputError
 from veracity.read.cells import as_text, is_list, spell
 from veracity.read.headers import USUAL_NAMES, fold, is_unnamed, listed, matching
 from veracity.read.layout import Layout, Reading, Table
-from veracity.read.shapes.abstentions import without_evident_abstentions
+from veracity.read.shapes.abstentions import suspects
 from veracity.read.shapes.common import by_role, flagged, melt, not_ignored
 from veracity.read.shapes.totals import without_totals
 
@@ -51,10 +51,9 @@ def read_wide(table: Table, layout: Layout) -> Reading:
     claims = melt(shared, cells, across)
     types = {"": "set"} if any(map(is_list, cells.values())) else {}
     order = [] if layout.transposed else list(cells)
-    reading = Reading(claims, origin, columns, notes, types=types, order=order)
-    if layout.abstain is not None:
-        return reading
-    return without_evident_abstentions(reading, table, full=len(claims) == len(frame) * len(cells))
+    full = len(claims) == len(frame) * len(cells)
+    abstains = suspects(claims, table, full=full) if layout.abstain is None else {}
+    return Reading(claims, origin, columns, notes, types=types, order=order, abstains=abstains)
 
 
 def _likely_key(frame: pl.DataFrame, headers: list[str], role: str) -> str | None:
