@@ -143,3 +143,21 @@ def test_any_text_gives_claims_or_an_input_error(pieces, flags):
     except InputError:
         return
     assert {"source", "object", "value"} <= set(reading.table.columns)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```\n| source | object |\n|:-:|:-:|\n| a | 12 |\n| b | 007 |\n```\n",
+        " source | object \n--------+--------\n a      | 12\n b      | 007\n(2 rows)\n",
+        "+---+---+\n| source | object |\n+---+---+\n| a | 12 |\n| b | 007 |\n+---+---+\n",
+        'source,object\na,12\nb,="007"\n',
+    ],
+)
+def test_only_the_data_of_a_dressed_table_is_read(text):
+    assert read_table(io.StringIO(text)).frame.rows() == [("a", "12"), ("b", "007")]
+
+
+def test_an_escaped_bar_does_not_shift_the_cells():
+    with pytest.raises(InputError, match="line 3: a cell holds a"):
+        read_table(io.StringIO("| source | object |\n|---|---|\n| a \\| b | x |\n"))

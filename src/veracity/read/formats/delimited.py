@@ -15,7 +15,8 @@ from veracity.read.formats import dialect, grid
 from veracity.read.layout import Layout, Table
 
 _SAMPLE_BYTES = 2**21
-_RULE = re.compile(r"[ :+-]*---[ :+-]*")  # under the header of a Markdown table
+# The rules of a Markdown table or a database's shell, a code fence, and psql's count.
+_DRAWING = r"^(?:[ :+-]*-[ :+-]*-[ :+-]*|```|\(\d+ rows?\))$"
 
 
 def read_delimited(text: bytes, origin: str, layout: Layout) -> Table:
@@ -43,9 +44,24 @@ def read_delimited(text: bytes, origin: str, layout: Layout) -> Table:
         body = _as_grid(top[at:], origin)
     if any(cell and cell != cell.strip() for cell in body.row(0)[1:]):  # laid out for the eye
         body = body.select(pl.all().str.strip_chars().replace("", None))
-    if separator == "|" and len(body) > 1 and _RULE.fullmatch("".join(filter(None, body.row(1)))):
-        body = body[1:]
-    return grid.titled(body[1:], top[at], top[:at], origin)
+    body = body[1:]
+    if separator == "|":
+        body = _without_drawing(body, text, origin)
+    if b'="' in text:  # Some exports write ="007", so that a spreadsheet keeps the zeros.
+        kept = [column.name for column in body if column.str.starts_with('="').any()]
+        body = body.with_columns(pl.col(kept).str.replace(r'^="([^"]*)"$', "$1"))
+    return grid.titled(body, top[at], top[:at], origin)
+
+
+def _without_drawing(body: pl.DataFrame, text: bytes, origin: str) -> pl.DataFrame:
+    """The rows of data alone, if the table has a rule under its header."""
+    drawn = pl.concat_str(pl.all(), ignore_nulls=True).str.contains(_DRAWING)
+    if not body.head(1).select(drawn.any()).item():
+        return body
+    if (at := text.find(b"\\|")) >= 0:
+        line = text.count(b"\n", 0, at) + 1
+        raise InputError(f"{origin}, line {line}: a cell holds a |. Save the table as CSV.")
+    return body.filter(~drawn)
 
 
 def _parse_quickly(

@@ -52,10 +52,6 @@ def titled(body: pl.DataFrame, header: Row, titles: Sequence[Row], origin: str) 
     if not body.width:
         raise empty(origin)
     body = _without_repeated_header(_without_blank_rows(body), kept, origin)
-    # Some exports write ="007", so that a spreadsheet keeps the zeros.
-    top = zip(body.columns, body.row(0), strict=True) if len(body) else ()
-    if kept_as_text := [name for name, cell in top if cell and cell.startswith('="')]:
-        body = body.with_columns(pl.col(kept_as_text).str.replace(r'^="([^"]*)"$', "$1"))
     title = next((cell.strip() for row in titles for cell in row if cell and cell.strip()), None)
     note = f"{origin}: the rows above the header, from {(title or '')[:40]!r}, were skipped."
     return Table(body, origin, [note] if title else [])
