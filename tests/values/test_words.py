@@ -31,6 +31,13 @@ def test_text_folds_accents_and_punctuation(same):
     assert len(set(keys(same, "text"))) == 1
 
 
+@pytest.mark.parametrize("type", ["label", "text"])
+def test_the_minus_of_a_grade_may_be_any_dash(type):
+    plain, *minus = keys(["BBB", "BBB-", "BBB−", "BBB–", "bbb -"], type)
+    assert len(set(minus)) == 1
+    assert plain not in minus
+
+
 def test_text_keeps_what_changes_meaning():
     different = ["C", "C++", "C#", "1.5 l", "15 l", "-5", "5", "かき", "がき"]
     different += ["A", "A-", "a.b@example.org", "ab@example.org", "a_b@example.org"]

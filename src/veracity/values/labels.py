@@ -15,6 +15,7 @@ _PLACEHOLDER = (
     rf"|stated|given|found|recorded|disclosed)(?: by \w+)?)?{_FILLER}$"
 )
 # E-mail addresses, and grades such as BBB-, differ by their punctuation.
+_MINUS_GRADE = r"^([a-fo]{1,3}) ?[-‐−–]$"
 _LITERAL = r"^[^\s@]+@[^\s@]+$|^[a-fo]{1,3}-$"
 TRUTH_WORDS = (
     *(("no", "yes"), ("false", "true"), ("0", "1"), ("n", "y"), ("f", "t")),
@@ -41,7 +42,7 @@ def label_keys(spellings: pl.Series, typing: Typing) -> pl.Series:
     if spellings.dtype.is_float():
         value = pl.when(value.is_finite()).then(value)
     folded = fold(value.cast(pl.String)).str.replace(r"^(?:\+|(-))?(\d+)(?:\.0+)?$", "${1}${2}")
-    folded = folded.str.replace(r"(\p{L}{2})\.$", "$1")
+    folded = folded.str.replace(r"(\p{L}{2})\.$", "$1").str.replace(_MINUS_GRADE, "${1}-")
     if typing.ungrouped:
         folded = folded.str.replace_all(r"[ ()+.-]*(\d)", "$1")
     if typing.truth_words:
