@@ -66,11 +66,13 @@ def test_the_users_files_survive_wherever_they_are_and_stay_the_same_files(claim
     veracity.fuse(claims, "vote", out=out)
     mine = claims.rename(out / "data/claims.csv")
     (out / "empty").mkdir()
+    (out / "data/tables/vendors.parquet").touch()
     with (out / "run.log").open("w") as log:
         veracity.fuse(mine, "sums", out=out)
         log.write("done")
     assert (out / "run.log").read_text() == "done"
     assert mine.exists() and (out / "empty").is_dir()
+    assert (out / "data/tables/vendors.parquet").exists()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems cannot swap folders")

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from veracity.errors import InputError
 from veracity.result.outcome import About
-from veracity.result.parts import Part, Parts
+from veracity.result.parts import Part, Parts, part_name
 from veracity.values import Typing
 
 T = TypeVar("T")
@@ -41,6 +41,16 @@ class Manifest:
     tables: dict[str, Part]
     memory: dict[str, Part]
     superseded: Part | None = None
+
+    def data_files(self) -> list[str]:
+        """Named from the folder of data."""
+        return [
+            LABELS,
+            SUPERSEDED,
+            *(part_name(name, at) for name, parts in self.long.items() for at in range(len(parts))),
+            *(f"tables/{name}.parquet" for name in self.tables),
+            *(f"memory/{name}.parquet" for name in self.memory),
+        ]
 
     def write(self, folder: Path) -> None:
         content = {"format_version": FORMAT_VERSION, **asdict(self)}

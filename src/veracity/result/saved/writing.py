@@ -29,6 +29,7 @@ from veracity.write.workbook import MAX_ROWS
 
 FORMATS = ("csv", "parquet", "xlsx")
 
+# What is taken for a result's own when its manifest is damaged.
 _DATA_FILES = (
     LABELS,
     SUPERSEDED,
@@ -124,9 +125,11 @@ def _own_files(folder: Path, format: str) -> set[Path]:
     try:
         manifest = Manifest.read(folder)
         names, format = _shown(manifest), manifest.format
+        files = [data / name for name in manifest.data_files()]
     except InputError:
         if not ((folder / MANIFEST).is_file() and (data / "tables/sources.parquet").is_file()):
             return set()
         names = ["values", "facts", *(file.stem for file in data.glob("tables/*.parquet"))]
+        files = [file for pattern in _DATA_FILES for file in data.glob(pattern)]
     shown = [folder / name for name in (MANIFEST, REPORT, *(f"{n}.{format}" for n in names))]
-    return {*shown, *(file for pattern in _DATA_FILES for file in data.glob(pattern))}
+    return {*shown, *files}
