@@ -148,3 +148,12 @@ def test_a_pair_is_found_among_many_sources_and_a_crowded_object():
     copy = claims.filter(source=7).head(30).with_columns(source=pl.lit(-1, pl.Int64))
     table = veracity.fuse(pl.concat([claims, copy]), type="label").dependence
     assert links(table) == {("-1", "7")}
+
+
+def test_on_two_labels_two_sources_do_not_convict_the_majority():
+    panel = Panel(400, 2)
+    views = [(panel.guess(0.9), 0.08)] * 3 + [(panel.guess(0.45), 0.18)] * 2
+    for at, (view, slips) in enumerate(views):
+        panel.answers[f"judge{at}"] = view ^ panel.chance(slips)
+    result = veracity.fuse(panel.claims())
+    assert panel.errors(result) <= panel.errors(veracity.fuse(panel.claims(), "vote"))

@@ -15,10 +15,11 @@ from veracity.algorithms.dependence.accounts import Account, settle
 from veracity.algorithms.dependence.forest import span
 from veracity.algorithms.dependence.overlap import Overlap
 from veracity.algorithms.dependence.pairs import PerPair
+from veracity.algorithms.dependence.screen import chance_agreement
 from veracity.algorithms.dependence.truths import Truths
 from veracity.algorithms.dependence.voices import Voices, join_blocs
 from veracity.claims.kernels import segment_max
-from veracity.engine import Claims, Flags, PerSource
+from veracity.engine import Census, Claims, Flags, PerSource
 
 ALIKE = 0.8  # sources that agree verbatim this often are suspects before any truth is picked
 SUSPECT_KEEPS = 0.1
@@ -54,13 +55,7 @@ def likeliest(
     rivals = [start(_believing(fresh, doubted), believed)]
     if (alike := overlap.agreement >= ALIKE).any():
         rivals.append(start(fresh, alike))
-    # Between two groups, or a group and a source, any account fits as well as its mirror image.
-    rivals = [each for each in rivals if len(np.unique(_groups(each)[overlap.claims > 0])) > 2]
-    rivals = [
-        each
-        for at, each in enumerate(rivals)
-        if not any(each.repeats(earlier) for earlier in (plain, *rivals[:at]))
-    ]
+    rivals = _worth_scoring(rivals, plain, claims.census)
     if not rivals or not any(len(account.voices.pairs) for account in (plain, *rivals)):
         return plain
 
@@ -85,6 +80,20 @@ def likeliest(
         if holds(defence, margin):
             return defence
     return rival
+
+
+def _worth_scoring(rivals: list[Account], plain: Account, census: Census) -> list[Account]:
+    """Between two groups, or a group and a source, any account fits as well as its mirror image.
+
+    On two labels that holds against two sources too, as they may be the ones that copy.
+    """
+    fewest = 4 if chance_agreement(census) >= 0.5 else 3
+    kept = [plain]
+    for rival in rivals:
+        n_groups = len(np.unique(_groups(rival)[census.rows_per_source > 0]))
+        if n_groups >= fewest and not any(map(rival.repeats, kept)):
+            kept.append(rival)
+    return kept[1:]
 
 
 def log_likelihood(claims: Claims, account: Account) -> float:

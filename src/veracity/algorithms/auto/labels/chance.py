@@ -10,7 +10,7 @@ from veracity.algorithms.auto.labels.space import Space, of_items
 from veracity.engine import Array, Claims, Shard, divide
 
 _CLEAR_SIGMAS, _CLEAR_KAPPA = 4.0, 0.2  # either one is enough
-_BUSIEST, _SHARED = 12, 10  # sources whose pairs are tested, and items that a pair must share
+_BUSIEST = 12  # sources whose pairs are tested one by one
 _UNCHECKED, _LEAST = 0.5, 0.25
 _REMEDY = "Known answers (--gold), or more sources on each item, would help."
 
@@ -62,7 +62,7 @@ def _pairs_stand_out(claims: Claims, memory: Memory) -> float:
     Sources that are worse than chance cancel the good ones in the mean, but not here.
     """
     likeness = Likeness.of(claims, busiest(claims.census.claims_per_source)[:_BUSIEST])
-    tested = np.triu(likeness.shared >= _SHARED)
+    tested = np.triu(likeness.shared > 0)
     squares = likeness.freedom * (likeness.shared * likeness.alike**2)[tested]
     surplus, n_pairs = memory.add("pairs", np.array([(squares - 1).sum(), len(squares)]))
     return float(divide(surplus, np.sqrt(2 * n_pairs)))

@@ -15,7 +15,7 @@ from veracity.algorithms.dependence.findings import Dependence
 from veracity.algorithms.maths import sigmoid
 from veracity.engine import Array, Flags
 
-_FEWEST, _SHARED = 3, 12  # sources in a group, and items that two of them must share
+_FEWEST = 3  # sources in a group
 # Correlations between the labels that two sources give.
 _TIGHT = 0.45
 _UNRELATED = (0.05, 0.1)  # real crowds agree with their experts by 0.14 or more
@@ -32,8 +32,8 @@ def add_clique(dependence: Dependence, likeness: Likeness) -> Dependence:
     if not binary.all() or census.n_known >= _ENOUGH_KNOWN:
         return dependence
     linked = np.isin(sources, voices.pairs.source)
-    group = _tightest(likeness.alike * (likeness.shared >= _SHARED))
-    probability = _collusion(likeness, group, ~group & ~linked)
+    group = _tightest(likeness.alike)
+    probability = _collusion(likeness, group, ~group & ~linked & likeness.shared.any(axis=1))
     if probability <= 0.5 or linked[group].all():
         return dependence
     one, other = np.array(list(combinations(np.flatnonzero(group), 2))).T

@@ -21,6 +21,7 @@ _MEMORY = "labels_kinship"
 _SHARED = 35  # items that a tested pair must share
 # Standard errors of misfit. To doubt a discount takes less than to doubt every answer.
 _SUSPECTED, _CERTAIN = 2.0, 5.0
+_ALL_FOUND = 300  # on fewer items the misfit may be copiers that were missed, so it takes more
 _AKIN, _MANY_VOICES = 0.035, 9  # a correlation; and voices enough to outvote it
 _RING = 7  # sources
 _FEW = 0.25  # of the claims
@@ -51,18 +52,18 @@ _EXPERTS = Pardon(
 class Kinship:
     """How alike the sources are that were not linked, beyond what the truth explains."""
 
-    sums: Array  # as `Likeness.misfit` gives them, those of earlier batches included
+    sums: Array  # those of `Likeness.misfit`, and the items; earlier batches included
     n_voices: int  # groups of linked sources, and single ones, that speak on most items
 
     @staticmethod
     def of(census: Census, voices: Voices, likeness: Likeness | None) -> "Kinship":
-        sums, n_voices = np.zeros(3), 0
+        sums, n_voices = np.array([0.0, 0, 0, census.n_items]), 0
         if likeness:
             pairs, most = voices.pairs, census.n_items / 2
             group = span(census.n_sources, pairs.source, pairs.other)[1][likeness.sources]
             # Correlations on different items cannot be compared.
             tested = (likeness.shared > max(_SHARED, most)) & (group[:, None] != group)
-            sums = likeness.misfit(tested)
+            sums[:3] = likeness.misfit(tested)
             n_voices = len(np.unique(group[census.rows_per_source[likeness.sources] > most]))
         if census.prior and not census.prior.warm and _MEMORY in census.prior.memory:
             sums += census.prior.memory[_MEMORY].row(0)
@@ -70,18 +71,21 @@ class Kinship:
 
     @property
     def memory(self) -> dict[str, pl.DataFrame]:
-        return {_MEMORY: pl.DataFrame(self.sums[None], ["excess", "spare", "weight"], orient="row")}
+        names = ["excess", "spare", "weight", "items"]
+        return {_MEMORY: pl.DataFrame(self.sums[None], names, orient="row")}
 
     def correlation(self, sigmas: float = _CERTAIN) -> float:
-        """The typical size of what is unexplained, or 0 if it may be noise."""
-        excess, spare, weight = self.sums
-        return float(np.sqrt(excess / weight)) if excess > sigmas * np.sqrt(2 * spare) else 0.0
+        """The typical size of what is unexplained; 0 if it may be noise, or is outvoted."""
+        excess, spare, weight, n_items = self.sums
+        if excess <= max(sigmas, _SUSPECTED * _ALL_FOUND / n_items) * np.sqrt(2 * spare):
+            return 0.0
+        correlation = float(np.sqrt(excess / weight))
+        effective = self.n_voices / (1 + (self.n_voices - 1) * correlation)
+        return correlation if effective <= _MANY_VOICES else 0.0
 
     def pardon(self, census: Census, voices: Voices) -> Pardon | None:
         """Unless a ring holds the majority, as then even kin are the better guide."""
-        pairs, correlation = voices.pairs, self.correlation(_SUSPECTED)
-        effective = self.n_voices / (1 + (self.n_voices - 1) * correlation)
-        if not len(pairs) or correlation < _AKIN or effective > _MANY_VOICES:
+        if not len(pairs := voices.pairs) or self.correlation(_SUSPECTED) < _AKIN:
             return None
         claims = census.claims_per_source * voices.share
         many = 1 + pairs.by_source(voices.share[pairs.other]) >= _RING

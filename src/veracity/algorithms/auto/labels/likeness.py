@@ -10,12 +10,13 @@ from veracity.engine import Array, Claims, Flags, PerSource, Shard, divide
 
 _BUSIEST = 48  # only sources with many claims can carry the verdict
 _PANEL = 3  # claims an item; any correlations among so few sources fit one truth
+_SHARED = 12  # items; on fewer, one hard item would make many pairs look alike
 _ROUNDS = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Likeness:
-    """Tables over the pairs of some sources, with 0 on the diagonal."""
+    """Tables over the pairs of some sources, with 0 where they hardly meet, and on the diagonal."""
 
     sources: Array
     n_items: int
@@ -31,10 +32,10 @@ class Likeness:
         given = claims.total(_count_labels, column, space)
         habits = divide(given, given.sum(axis=2, keepdims=True))
         shared, spread, product = claims.total(_count_pairs, column, space, habits)
-        apart = 1 - np.eye(len(sources))
+        met = (shared >= _SHARED) & ~np.eye(len(sources), dtype=np.bool_)
         alike = divide(product, np.sqrt(spread * spread.T))
         freedom = _freedom(given.sum(axis=1))
-        return Likeness(sources, claims.census.n_items, shared * apart, alike * apart, freedom)
+        return Likeness(sources, claims.census.n_items, shared * met, alike * met, freedom)
 
     @staticmethod
     def of_panel(claims: Claims, bloc: PerSource) -> "Likeness | None":
