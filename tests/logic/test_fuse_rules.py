@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -155,3 +156,15 @@ def test_rules_read_dates_in_the_order_that_was_given():
     for dates, kept in (("dmy", "01/03/2025"), ("mdy", "03/01/2025")):
         result = veracity.fuse(table, "vote", rules="sent > 2025-02-01\n", dates=dates)
         assert answers(result)["p", "sent"][0] == kept
+
+
+def test_a_corrected_spike_does_not_move_the_other_estimates():
+    random = np.random.default_rng(0)
+    truth = random.uniform(20, 45, 30)
+    readings = truth[:, None] + random.normal(0, 0.5, (30, 3))
+    readings[0, :2] += 70
+    claims = pl.DataFrame(
+        {"object": np.arange(100, 130).repeat(3), "source": list("abc") * 30}
+    ).with_columns(value=readings.ravel())
+    answers = veracity.fuse(claims, rules="value < 50\n").values.sort("object")["value"]
+    assert np.abs(answers.to_numpy() - truth).max() < 2

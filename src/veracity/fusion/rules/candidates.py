@@ -88,7 +88,9 @@ def forget(shard: Shard, stated: pl.DataFrame) -> Shard:
 
 def pin(shard: Shard, place: int, corrected: pl.DataFrame) -> Shard:
     """Vote conservation: corrected answers are known, so that those who gave them gain trust."""
-    rows = corrected.filter("chosen", shard=place, part=0)
+    # The reading that stands in for an estimate is only allowed, and too rough to calibrate by.
+    exact = (pl.col("code") != ESTIMATE).all().over("shard", "item")
+    rows = corrected.filter("chosen", exact, shard=place, part=0)
     pinned = np.isin(_fact_keys(shard), _row_keys(rows)) & ~shard.spread(shard.known)
     return replace(shard, truth=shard.truth | pinned, cache={})
 
