@@ -158,7 +158,7 @@ def test_the_same_file_twice_changes_nothing(tmp_path, cli):
 def test_a_review_sheet_comes_back_as_gold(tmp_path, cli):
     out, sheet = tmp_path / "out", tmp_path / "sheet.csv"
     veracity.fuse(CLAIMS, gold=WORLD.truth.head(2), out=out).review(5, sheet)
-    assert "Fill in the column" in cli("update", out, "--gold", sheet).err
+    assert "already holds" in cli("update", out, "--gold", sheet).out
     pl.read_csv(sheet).with_columns(value=pl.lit("class a")).write_csv(sheet)
     cli("update", out, "--gold", sheet)
     assert len(veracity.load(out).values.filter(status="given")) == 7

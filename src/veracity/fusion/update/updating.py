@@ -103,12 +103,8 @@ def _refit(outcome: Outcome, setup: Setup, reading: Reading, revision: Revision 
 
 
 def _with_gold(setup: Setup, data: Any, outcome: Outcome, revision: Revision | None) -> Setup:
-    if data is None:
+    if data is None or (gold := read_gold(data, outcome.about.columns)).is_empty():
         return setup
-    if (gold := read_gold(data, outcome.about.columns)).is_empty():
-        if revision:
-            return setup
-        raise InputError("no row of the known answers has a value. Fill in the column 'value'.")
     tables = [outcome.scan("values"), *([revision.voices.lazy()] if revision else [])]
     objects = pl.concat(table.select("object") for table in tables)
     if gold.lazy().join(objects, on="object", how="semi").collect().is_empty():
