@@ -37,7 +37,7 @@ WITHOUT = {
         (fitting, "weigh_camps", lambda reading, *_: camps.Camps(reading.rates.skill)),
         (fitting, "is_overturned", lambda *_: False),
     ],
-    "kinship": [
+    "kinship and pardon": [
         (method, "pardon_after_fit", lambda *_: None),
         (kinship.Kinship, "correlation", lambda *_: 0.0),
     ],
