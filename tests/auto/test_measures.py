@@ -59,6 +59,22 @@ def test_known_answers_remove_a_bias_that_all_share_and_a_prior_carries_that_on(
     assert later == pytest.approx(truth[-3:], abs=0.4)
 
 
+@pytest.mark.parametrize("spiking", [2, 3])
+def test_known_answers_on_items_with_faults_do_not_shift_the_rest(spiking):
+    rng = np.random.default_rng(0)
+    truth = rng.uniform(20, 45, 200)
+    readings = truth[:, None] + rng.normal(0, 0.5, (200, 3))
+    readings[:5, :spiking] = 99 if spiking == 2 else rng.uniform(60, 120, (5, 3))
+    assert np.abs(estimates(readings, gold=known(truth, 5)) - truth).mean() < 0.3
+
+
+@pytest.mark.parametrize("count", [1, 2, 10])
+def test_a_typo_among_known_answers_does_not_shift_the_rest(count):
+    readings, truth = plant(0, offsets="none")
+    typed = truth + 200 * (np.arange(len(truth)) == 0)
+    assert np.abs(estimates(readings, gold=known(typed, count)) - truth)[count:].mean() < 0.2
+
+
 def test_a_code_for_no_reading_loses_even_as_a_majority():
     readings, truth = plant(0, sensors=5, offsets="none", faults=0)
     readings[::10, :3] = -999

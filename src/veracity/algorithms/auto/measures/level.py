@@ -6,11 +6,12 @@ from itertools import product
 import numpy as np
 
 from veracity.algorithms.auto.measures.calibration import Calibration, Memory
-from veracity.algorithms.auto.measures.locate import Location
+from veracity.algorithms.auto.measures.locate import Location, Readings
 from veracity.engine import Array, Flags, Shard, Stats, divide
 
 _MOST_SOURCES = 100
 _FEWEST_KNOWN = 4
+_CHANCE = 25  # the largest squared error, in variances, that chance explains
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,12 @@ class Level:
         zeros = np.zeros(n_attributes)
         return Level(zeros, zeros + np.inf, zeros, zeros)
 
+    def concur(self, gap: Array) -> Flags:
+        """Whether a squared gap is beyond the known answers' scatter: a t-test at about 1%."""
+        freedom = np.maximum(self.known - 1, 1)
+        critical = freedom * (0.03 ** (-2 / freedom) - 1)
+        return (self.known > 1) & (gap * self.known > critical * self.unexplained)
+
     def refitted(self, misses: Stats) -> "Level":
         """One round of a robust fit to the totals of `known_misses`."""
         move = divide(misses.pull, misses.weight)
@@ -38,9 +45,19 @@ class Level:
         )
 
 
-def known_misses(shard: Shard, location: Location, level: Level) -> Stats:
-    """Sums of how far the consensus is from the known answers."""
+def known_misses(shard: Shard, readings: Readings, location: Location, level: Level) -> Stats:
+    """Sums of how far the consensus is from the known answers.
+
+    An item says nothing of the level if many of its claims are faults, or an outvoted one was
+    right. A review picks just such items.
+    """
     items = np.flatnonzero(~np.isnan(shard.kept["known"]))
+    if len(items):
+        truth = readings.at(shard.kept["known"] - level.shift[shard.attribute])
+        right = (readings.value - truth) ** 2 < _CHANCE * readings.noise
+        rejected = readings.rejected(location)
+        calm = readings.total(rejected) <= readings.total(~rejected) / 3
+        items = items[(calm & (readings.total(right & rejected) == 0))[items]]
     attribute, expected = shard.attribute[items], location.variance[items]
     miss = shard.kept["known"][items] - location.value[items] - level.shift[attribute]
     variance = expected + level.unexplained[attribute]
@@ -72,9 +89,12 @@ def settle_level(sources: Calibration, gold: Level, memory: Memory, rating: Flag
         if recalled.any():
             shift[code] = np.average(offset - memory.offset[own], weights=recalled)
             doubt[code] = memory.level_doubt[code] + 1 / recalled.sum()
-    # A gap too large for chance is a bias that all the sources share.
-    doubt = np.maximum(doubt, (gold.shift - shift) ** 2 - gold.doubt)
-    say = doubt / (doubt + gold.doubt)
+    # A gap too large for chance is a bias that all the sources share, if the known answers concur
+    # on it. Otherwise it is a typo or a fault on those items.
+    gap = (gold.shift - shift) ** 2
+    shared = gold.concur(gap)
+    doubt = np.maximum(doubt, shared * gap - gold.doubt)
+    say = doubt / np.maximum(doubt + gold.doubt, ~shared * gap / _CHANCE)
     # Raters are misled by the same things, which their agreement cannot show. Until known answers
     # say how much, they are taken to share an error as large as their own.
     assumed = rating * sources.typical_noise()

@@ -81,7 +81,7 @@ class MeasureModel(Iterative):
 
     def step(self, shard: Shard, state: State) -> Stats:
         readings, location = readings_of(shard, state.scale, state.sources), shard.kept["location"]
-        gold = known_misses(shard, location, state.gold)
+        gold = known_misses(shard, readings, location, state.gold)
         if shard.known.any():
             known = ~np.isnan(shard.kept["known"])
             location = Location(
