@@ -8,7 +8,7 @@ import numpy as np
 
 from veracity.claims.arrays import Array, Codes, PerClaim, PerFact, PerItem, compact, take
 from veracity.claims.kernels import accumulate
-from veracity.claims.stats import Keyed, Rows
+from veracity.claims.stats import Rows
 
 
 class Groups(NamedTuple):
@@ -82,4 +82,4 @@ class Grouping:
         if rows is None:
             sums = accumulate(prod(shape), slot, values, of, self.weight)
             return sums.reshape(*shape, *sums.shape[1:])
-        return Rows(Keyed(rows, accumulate(len(rows), slot, values, of, self.weight)), shape)
+        return Rows(rows, accumulate(len(rows), slot, values, of, self.weight), shape)

@@ -37,7 +37,8 @@ class Keyed:
 class Rows:
     """A few rows of a large table. They travel sparse, and the total is the whole array."""
 
-    rows: Keyed
+    at: Array  # the row to which each value adds; a row may recur
+    values: Array
     shape: tuple[int, ...]  # of the table, without the length of a row
 
 
@@ -71,8 +72,9 @@ def merge(parts: Sequence[Any]) -> Any:
     if not sparse:
         return sum(whole[1:], whole[0])
     shape = sparse[0].shape
-    if not whole and 2 * sum(len(part.rows.keys) for part in sparse) < prod(shape):
-        return Rows(_add_keyed([part.rows for part in sparse]), shape)
+    if not whole and 2 * sum(len(part.at) for part in sparse) < prod(shape):
+        at, values = zip(*((part.at, part.values) for part in sparse), strict=True)
+        return Rows(np.concatenate(at), np.concatenate(values), shape)
     table = _spread_out(sparse)
     for part in whole:
         table += part
@@ -116,10 +118,10 @@ def _add_keyed(parts: Sequence[Keyed]) -> Keyed:
 
 def _spread_out(parts: Sequence[Rows]) -> Array:
     """The sum of sparse parts, as the whole table."""
-    shape, row = parts[0].shape, parts[0].rows.values.shape[1:]
+    shape, row = parts[0].shape, parts[0].values.shape[1:]
     table = np.zeros((prod(shape), *row))
     for part in parts:
-        _add_at(table, part.rows.keys, part.rows.values)
+        _add_at(table, part.at, part.values)
     return table.reshape(*shape, *row)
 
 

@@ -52,8 +52,8 @@ def label_keys(spellings: pl.Series, typing: Typing) -> pl.Series:
         blank = key.is_in(["", "nan"])
     else:
         blank = is_placeholder(key) & ~key.is_in(list(typing.kept))
-    keys = spellings.to_frame().select(key=folded.replace("-0", "0"))
-    return keys.select(pl.when(~blank).then(key)).to_series()
+    keys = spellings.to_frame().lazy().select(key=folded.replace("-0", "0"))
+    return _on_all_cores(keys.select(pl.when(~blank).then(key)))
 
 
 def plain_text(folded: pl.Expr) -> pl.Expr:
@@ -74,4 +74,10 @@ def plain_text(folded: pl.Expr) -> pl.Expr:
 
 
 def text_keys(spellings: pl.Series, typing: Typing) -> pl.Series:
-    return label_keys(spellings, typing).to_frame().select(plain_text(pl.col("key"))).to_series()
+    keys = label_keys(spellings, typing).to_frame().lazy()
+    return _on_all_cores(keys.select(plain_text(pl.col("key"))))
+
+
+def _on_all_cores(column: pl.LazyFrame) -> pl.Series:
+    """Only the streaming engine shares one column's rows among threads."""
+    return column.collect(engine="streaming").to_series().rechunk()

@@ -47,7 +47,8 @@ def read_delimited(text: bytes, origin: str, layout: Layout) -> Table:
     body = body[1:]
     if separator == "|":
         body = _without_drawing(body, text, origin)
-    if b'="' in text:  # Some exports write ="007", so that a spreadsheet keeps the zeros.
+    # Some exports write ="007", so that a spreadsheet keeps the zeros. One byte is quick to find.
+    if b"=" in text and b'"' in text:
         kept = [column.name for column in body if column.str.starts_with('="').any()]
         body = body.with_columns(pl.col(kept).str.replace(r'^="([^"]*)"$', "$1"))
     return grid.titled(body, top[at], top[:at], origin)
