@@ -36,10 +36,6 @@ def write_result(folder, claims):
     labels[claims:].write_csv(folder / "more.csv")
 
 
-def write_nothing(folder, size):
-    pass
-
-
 def fuse_labels():
     import veracity
 
@@ -84,12 +80,6 @@ def report():
     veracity.load("out").report("out/report.html")
 
 
-def methods():
-    import veracity
-
-    print(veracity.methods())
-
-
 def _job(name, prepare, command, call, large=10**6):
     return Job(name, "claims", 1000, large, prepare, command, call)
 
@@ -108,5 +98,4 @@ JOBS = [
     _job("explain-source", write_result, "explain out --source worker-7", explain_source),
     _job("review", write_result, "review out --budget 100 -o check.xlsx", review),
     _job("report", write_result, "report out", report),
-    Job("methods", "list", 1, 1, write_nothing, "methods", methods),
 ]
