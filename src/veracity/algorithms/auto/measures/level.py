@@ -108,7 +108,7 @@ def common_level(offset: Array, doubt: Array, noise: Array) -> tuple[float, floa
     Offsets may scatter evenly, grow with noise, or be zero but for a few that are far off. Each
     story is weighed by how well it explains them, so the answer runs from their mean to their mode.
     """
-    if len(offset) < 3 or not np.ptp(offset):
+    if len(offset) < 3 or np.ptp(offset) < 1e-9:
         return float(offset.mean()), float((offset.var() + doubt.mean()) / len(offset))
     if len(offset) > _MOST_SOURCES:
         deviation = np.abs(offset - np.median(offset))
