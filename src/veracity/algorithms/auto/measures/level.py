@@ -11,6 +11,7 @@ from veracity.engine import Array, Flags, Shard, Stats, divide
 
 _MOST_SOURCES = 100
 _FEWEST_KNOWN = 4
+_RESTLESS, _FAULT = 2, 10  # in variances: the most for an item's claims on average, and for one
 _CHANCE = 25  # the largest squared error, in variances, that chance explains
 
 
@@ -48,16 +49,13 @@ class Level:
 def known_misses(shard: Shard, readings: Readings, location: Location, level: Level) -> Stats:
     """Sums of how far the consensus is from the known answers.
 
-    An item says nothing of the level if many of its claims are faults, or an outvoted one was
-    right. A review picks just such items.
+    An item whose claims scatter far more than usual says little of the level on the others, and
+    a review picks just such items.
     """
     items = np.flatnonzero(~np.isnan(shard.kept["known"]))
     if len(items):
-        truth = readings.at(shard.kept["known"] - level.shift[shard.attribute])
-        right = (readings.value - truth) ** 2 < _CHANCE * readings.noise
-        rejected = readings.rejected(location)
-        calm = readings.total(rejected) <= readings.total(~rejected) / 3
-        items = items[(calm & (readings.total(right & rejected) == 0))[items]]
+        squares = (readings.value - readings.at(location.value)) ** 2 / readings.noise
+        items = items[readings.total(np.minimum(squares, _FAULT) - _RESTLESS)[items] <= 0]
     attribute, expected = shard.attribute[items], location.variance[items]
     miss = shard.kept["known"][items] - location.value[items] - level.shift[attribute]
     variance = expected + level.unexplained[attribute]

@@ -10,7 +10,7 @@ from veracity.algorithms.auto.measures.calibration import Calibration
 from veracity.algorithms.auto.measures.scales import Scale
 from veracity.claims.arrays import changes, starts_of, take
 from veracity.claims.kernels import segment_max, segment_median, segment_sum
-from veracity.engine import Array, Flags, PerClaim, PerItem, Shard
+from veracity.engine import Array, PerClaim, PerItem, Shard
 
 SLIP = 10.0
 """A slip has this many times the variance of its source's usual noise."""
@@ -123,13 +123,10 @@ class Readings:
         starts = starts_of(self.item, len(self.spread))
         return order[segment_median(np.arange(len(order), dtype=float), mass, starts).astype(int)]
 
-    def rejected(self, location: Location) -> Flags:
-        """The claims that were taken for faults."""
-        return location.precision * self.noise < 0.5 / SLIP
-
     def rival_claim(self, location: Location, votes: PerClaim) -> PerItem:
         """The most credible claim that was taken for a fault; if none was, any."""
-        merit = votes / np.sqrt(self.noise) * np.where(self.rejected(location), 1, 1e-9)
+        rejected = location.precision * self.noise < 0.5 / SLIP
+        merit = votes / np.sqrt(self.noise) * np.where(rejected, 1, 1e-9)
         claims = np.flatnonzero(merit == self.at(segment_max(merit, self.item, len(self.spread))))
         return claims[changes(self.item[claims])]
 
