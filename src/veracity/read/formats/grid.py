@@ -66,15 +66,20 @@ def _without_blank_rows(body: pl.DataFrame) -> pl.DataFrame:
 
 
 def _without_repeated_header(body: pl.DataFrame, header: list[str], origin: str) -> pl.DataFrame:
-    """Files that were joined end to end bring a header each."""
+    """Files that were joined end to end bring a header each, perhaps in another case."""
     if body.width < 2:
         return body
     starts = header[:_USUAL_WIDTH] if usual_count(header) >= 2 else header[:1]
-    suspects = body.filter(pl.any_horizontal(pl.first() == name for name in starts))
+    cased = [case(name) for name in starts for case in (str, str.lower, str.upper, str.title)]
+    suspects = body.filter(pl.first().is_in(cased))
     if suspects.is_empty():
         return body
+    header = [cell.lower() for cell in header]
+    suspects = suspects.select(pl.all().str.to_lowercase())
     pairs = zip(body.columns, header, strict=True)
-    differs = pl.any_horizontal(pl.col(name).fill_null("") != cell for name, cell in pairs)
+    differs = pl.any_horizontal(
+        pl.col(name).fill_null("").str.to_lowercase() != cell for name, cell in pairs
+    )
     if len(starts) > 1:
         named = pl.all_horizontal(pl.all().is_in(header))
         if any(set(row) == set(header) for row in suspects.filter(named, differs).unique().rows()):
