@@ -1,6 +1,6 @@
 """What the commands that turn one table into another share, so that they look alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -57,11 +57,15 @@ def show_first(headline: str, table: "pl.DataFrame") -> None:
         say(f"  and {len(table) - _SHOWN:,} more")
 
 
+def say_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        say(f"  note: {note}")
+
+
 def write(tables: dict[Path | None, "pl.DataFrame"]) -> list[Path]:
     """Write the tables that have a path. Do it before printing, so that an error stands alone."""
     from veracity.write import write_table
 
-    spare_inputs(*filter(None, tables))
     for path, table in tables.items():
         if path:
             write_table(table, path)
@@ -69,7 +73,11 @@ def write(tables: dict[Path | None, "pl.DataFrame"]) -> list[Path]:
 
 
 def write_folder(out: Path | None, **tables: "pl.DataFrame") -> list[Path]:
-    return write({out and out / f"{name}.csv": table for name, table in tables.items()})
+    if out is None:
+        return []
+    paths = [out / f"{name}.csv" for name in tables]
+    spare_inputs(*paths)  # the command line names only the folder
+    return write(dict(zip(paths, tables.values(), strict=True)))
 
 
 def say_written(*paths: Path | None) -> None:

@@ -16,6 +16,7 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="A setting of the method; may be repeated."),
 ]
+Dates = Annotated[Text, typer.Option(metavar="dmy|mdy", help="The order of day and month.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Saved = Annotated[Path, typer.Argument(metavar="OUT", help="A folder that fuse wrote.")]
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Claims; - reads stdin.")]

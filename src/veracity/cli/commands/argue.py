@@ -4,7 +4,7 @@ from typing import Annotated
 
 from veracity.cli import jobs
 from veracity.cli.jobs import OutFolder, argument, option
-from veracity.cli.terminal import say, working
+from veracity.cli.terminal import working
 from veracity.display import counted
 from veracity.errors import LimitError
 
@@ -39,6 +39,5 @@ def argue(
         notes.append(f"no path of trust leads to {listed(unheard)}, who went unheard.")
     drawn = counted(len(debate.conclusions), "conclusion")
     jobs.show_first(f"Weighed {drawn} for {agent}:", debate.conclusions)
-    for note in notes:
-        say(f"  note: {note}")
+    jobs.say_notes(notes)
     jobs.say_written(*written)

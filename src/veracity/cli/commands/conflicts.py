@@ -5,7 +5,7 @@ from typing import Annotated
 
 from veracity.cli import jobs
 from veracity.cli.jobs import OutFile, argument, option
-from veracity.cli.options import Text
+from veracity.cli.options import Dates, Text
 from veracity.cli.terminal import working
 from veracity.display import counted
 
@@ -20,7 +20,7 @@ def conflicts(
     value: Annotated[Text, option("COL", "What is claimed.")] = None,
     start: Annotated[Text, option("COL", "When it begins to hold.")] = None,
     end: Annotated[Text, option("COL", "When it no longer holds.")] = None,
-    dates: Annotated[Text, option("dmy|mdy", "The order of day and month.")] = None,
+    dates: Dates = None,
 ) -> None:
     """Find claims that cannot both hold at one time."""
     from veracity import logic

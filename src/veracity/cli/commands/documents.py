@@ -5,7 +5,7 @@ from typing import Annotated
 from veracity.cli import jobs
 from veracity.cli.jobs import OutFolder, argument, option
 from veracity.cli.options import Text, Texts
-from veracity.cli.terminal import say, working
+from veracity.cli.terminal import working
 from veracity.errors import OptionError
 
 
@@ -40,6 +40,5 @@ def documents(
     jobs.show_first("Documents, most truthful first:", found.documents)
     if 0 < len(found.sources) < len(found.documents):
         jobs.show_first("\nSources, most truthful first:", found.sources)
-    for note in found.notes:
-        say(f"  note: {note}")
+    jobs.say_notes(found.notes)
     jobs.say_written(*written)

@@ -6,7 +6,7 @@ from typing import Annotated
 from veracity.cli import jobs
 from veracity.cli.jobs import OutFile, argument, option
 from veracity.cli.options import Settings, Text
-from veracity.cli.terminal import say, working
+from veracity.cli.terminal import working
 from veracity.display import counted
 
 
@@ -45,6 +45,5 @@ def origin(
         )
         jobs.write({out: table})
     jobs.show_first(f"Ranked {counted(len(table), 'candidate')}, best guess first:", table)
-    for note in notes:
-        say(f"  note: {note}")
+    jobs.say_notes(notes)
     jobs.say_written(out, picture)

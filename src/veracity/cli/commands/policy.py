@@ -5,7 +5,7 @@ from typing import Annotated
 
 from veracity.cli import jobs
 from veracity.cli.jobs import OutFile, argument, option
-from veracity.cli.options import Text
+from veracity.cli.options import Dates, Text
 from veracity.cli.terminal import say, show_table, working
 from veracity.display import counted
 from veracity.errors import OptionError
@@ -23,7 +23,7 @@ def screen(
     trust: Annotated[
         Text, option("FILE", "source, trust; lets policies use a source's trust.")
     ] = None,
-    dates: Annotated[Text, option("dmy|mdy", "The order of day and month.")] = None,
+    dates: Dates = None,
 ) -> None:
     """Accept, flag or reject each record, and say why."""
     from veracity import provenance
@@ -31,8 +31,10 @@ def screen(
     jobs.check_files(out, passed)
     with working():
         decided = provenance.screen(records, policies, trust=trust, dates=dates)
-        kept = decided.filter(decided["decision"] != "reject").drop("decision", "reason")
-        jobs.write({out: decided, passed: kept})
+        jobs.write({out: decided})
+        if passed:
+            kept = decided.filter(decided["decision"] != "reject")
+            jobs.write({passed: kept.drop("decision", "reason")})
     say(f"Screened {counted(len(decided), 'record')}:")
     counts = decided.group_by("decision", "reason").len("records").sort("decision", "reason")
     show_table(counts.columns, counts.iter_rows())
@@ -52,7 +54,7 @@ def release(
     ] = None,
     costs: Annotated[Text, option("FILE", "The cost of a check, by object or attribute.")] = None,
     checks: Annotated[Path | None, option("FILE", "Write the quoted checks here.")] = None,
-    dates: Annotated[Text, option("dmy|mdy", "The order of day and month.")] = None,
+    dates: Dates = None,
 ) -> None:
     """Release only the rows that are confident enough for a purpose."""
     from veracity import provenance

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from veracity.cli import jobs
 from veracity.cli.jobs import OutFolder, argument, option
-from veracity.cli.options import Text
+from veracity.cli.options import Dates, Text
 from veracity.cli.terminal import working
 
 
@@ -18,7 +18,7 @@ def provenance(
         float | None, option("GAP", "Numbers closer than this support each other.")
     ] = None,
     rules: Annotated[Path | None, option("FILE", "Rules that make records conflict.")] = None,
-    dates: Annotated[Text, option("dmy|mdy", "The order of day and month.")] = None,
+    dates: Dates = None,
 ) -> None:
     """Score records, sources and intermediaries by the paths the records took."""
     from veracity.provenance import trace

@@ -6,7 +6,7 @@ from typing import Annotated
 from veracity.cli import jobs
 from veracity.cli.jobs import OutFile, argument, option
 from veracity.cli.options import Settings, Text
-from veracity.cli.terminal import say, working
+from veracity.cli.terminal import working
 from veracity.display import counted
 from veracity.errors import OptionError
 
@@ -78,8 +78,7 @@ def trust(
             headline = f"Predicted the trust of {counted(len(table), 'pair')}:"
         jobs.write({out: table})
     jobs.show_first(headline, table)
-    for note in notes:
-        say(f"  note: {note}")
+    jobs.say_notes(notes)
     jobs.say_written(out, picture)
 
 
