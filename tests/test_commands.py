@@ -95,6 +95,11 @@ def test_an_input_inside_the_output_folder_is_not_overwritten(cli, here):
     assert_refused(cli, ["provenance", "records.csv", "-o", "."], "records.csv is an input")
 
 
+def test_an_input_that_is_part_of_the_earlier_result_is_not_overwritten(cli, here):
+    assert cli("corroborate", "text/reports.csv", "-o", "new").code == 0
+    assert_refused(cli, ["corroborate", "new/passages.csv", "-o", "new"], "is an input")
+
+
 def test_two_outputs_need_two_names(cli, here):
     line = "compare methods/birds.csv -o same.csv --disputes ./same.csv"
     assert_refused(cli, line.split(), "same name")
