@@ -109,9 +109,8 @@ class Cells:
         """A spelling in another unit than the column's usual one."""
         if not self.unit:
             return None
-        amounts = (self._amounts, replace(self._amounts, unit=""))
-        usual, own = (parse(self._spellings, typing)["number"] for typing in amounts)
-        return next(iter(self._spellings.filter(usual != own)), None)
+        own = parse(self._spellings, replace(self._amounts, unit=""))["number"]
+        return next(iter(self._spellings.filter(self._numbers["number"] != own)), None)
 
     @cached_property
     def doubtful(self) -> str | None:
@@ -177,8 +176,12 @@ class Cells:
         # Beside 5%, a bare 0.3 is a fraction and a bare 30 is a percentage.
         return replace(typing, fractions=bare.any() and (self._plain.abs() <= 1).all())
 
+    @cached_property
+    def _numbers(self) -> pl.DataFrame:
+        return parse(self._spellings, self._amounts)
+
     def _as_numbers(self) -> pl.Series:
-        parsed, plain = parse(self._spellings, self._amounts), _plain(self._spellings)
+        parsed, plain = self._numbers, _plain(self._spellings)
         numbers = parsed["other_number" if _evidence(parsed).sum() < 0 else "number"]
         readings = [numbers, plain]
         # Among bare years, a full date counts as its year.
