@@ -8,7 +8,7 @@ from veracity.claims.schema import Attribute
 from veracity.fusion.prior import read_prior
 from veracity.fusion.setup import Setup
 from veracity.fusion.steps import prepare, run
-from veracity.fusion.update.revision import Revision, with_weights
+from veracity.fusion.update.revision import Revision, with_stored_types, with_weights
 from veracity.read import Reading
 from veracity.result.fitted.verdicts import Verdicts, ranked
 from veracity.result.outcome import Outcome
@@ -64,13 +64,12 @@ def patch(outcome: Outcome, setup: Setup, reading: Reading, revision: Revision) 
 
 def _narrowed(setup: Setup, outcome: Outcome, rows: pl.DataFrame) -> Setup:
     """The setup for a fit of these rows alone, with the result as its prior."""
-    earlier = {attribute.name: attribute for attribute in outcome.attributes}
     families = setup.families
     if families and families.frame.join(rows, on="source", how="semi").is_empty():
         families = None
     return replace(
         setup,
-        hints=replace(setup.hints, types={}, levels={}, earlier=earlier),
+        hints=with_stored_types(setup.hints, outcome),
         gold=_about(setup.gold, rows),
         families=families,
         prior=read_prior(outcome, setup.method.name),

@@ -108,6 +108,12 @@ def with_weights(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(pl.col("^weight$").fill_null(1.0))
 
 
+def with_stored_types(hints: Hints, outcome: Outcome) -> Hints:
+    """The result's types, in place of declared ones, which may name attributes that rows lack."""
+    earlier = {attribute.name: attribute for attribute in outcome.attributes}
+    return replace(hints, types={}, levels={}, earlier=earlier)
+
+
 def _like_stored(rows: pl.DataFrame, outcome: Outcome) -> pl.DataFrame:
     """The rows with their names and values in the form that the result keeps."""
     rows = rows.with_columns(as_text(rows[name]) for name in _VOICE[:3] if name in rows.columns)
@@ -128,8 +134,7 @@ def _as_stored(
     rows: pl.DataFrame, reading: Reading, outcome: Outcome, hints: Hints
 ) -> tuple[pl.DataFrame, Counter[str]]:
     """The rows that are claims, under the types that the result has: no blanks, and no repeats."""
-    earlier = {attribute.name: attribute for attribute in outcome.attributes}
-    hints = replace(hints, types={}, levels={}, earlier=earlier, implied=read_types(reading.types))
+    hints = replace(with_stored_types(hints, outcome), implied=read_types(reading.types))
     built = build_claims(LocalPool([encode_part(rows)]), reading.origin, hints)
     claims = stack(built.claims.shards.collect(given_rows, built.claims.census.sources))
     return with_weights(claims), built.left_out
