@@ -18,6 +18,7 @@ import polars as pl
 
 import veracity
 from benchmarks import label_sets
+from benchmarks.scoring import calibration_error, markdown_tables
 from veracity.algorithms.auto import method
 from veracity.algorithms.auto.labels import camps, fitting, kinship, panel, routes
 
@@ -50,8 +51,7 @@ def score(result, gold):
     rows = gold.join(result.values, on="object")
     right = (rows["value"] == rows["value_right"]).to_numpy()
     stated = rows["confidence"].to_numpy()
-    gaps = np.bincount(np.minimum(stated * 10, 9).astype(int), stated - right)
-    return {"accuracy": 100 * right.mean(), "ece": 100 * np.abs(gaps).sum() / len(right)}
+    return {"accuracy": 100 * right.mean(), "ece": calibration_error(stated, right)}
 
 
 def run(sets, variant, name="auto", replaced=()):
@@ -129,15 +129,7 @@ def main():
     sets = list(label_sets.public(arguments.data))
     if not sets:
         parser.error(f"{arguments.data} holds no set of labels")
-    with pl.Config(
-        tbl_rows=-1,
-        tbl_cols=-1,
-        tbl_width_chars=200,
-        float_precision=1,
-        tbl_formatting="MARKDOWN",
-        tbl_hide_column_data_types=True,
-        tbl_hide_dataframe_shape=True,
-    ):
+    with markdown_tables():
         if arguments.varied is None:
             show_parts(sets, arguments.sets)
         else:

@@ -1,10 +1,11 @@
 """Sets of labels with known answers: public ones, random parts of them, and planted ones."""
 
-import json
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+
+from benchmarks.scoring import public_sets
 
 GROUPS = ("crowd", "quiz", "judges")
 MOST_ITEMS = 600
@@ -20,11 +21,8 @@ class Case(NamedTuple):
 
 
 def public(data):
-    for path in sorted(data.glob("*/about.json")):
-        group = json.loads(path.read_text(encoding="utf-8")).get("group")
-        if group in GROUPS:
-            tables = (path.with_name(f"{name}.parquet") for name in ("claims", "gold"))
-            yield Case(group, path.parent.name, *map(pl.read_parquet, tables))
+    for name, about, claims, gold in public_sets(data, GROUPS):
+        yield Case(about["group"], name, claims, gold)
 
 
 def parts(whole, rng):

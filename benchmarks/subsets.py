@@ -9,7 +9,6 @@ median. A gain is in points of accuracy, or in percent of the baseline's mean ab
 """
 
 import argparse
-import json
 import runpy
 import warnings
 import zlib
@@ -21,6 +20,7 @@ import numpy as np
 import polars as pl
 
 import veracity
+from benchmarks.scoring import calibration_error, markdown_tables, public_sets
 from veracity.algorithms.auto import method
 from veracity.algorithms.auto.facts import model, popularity, relations, trust
 
@@ -50,14 +50,6 @@ class Case(NamedTuple):
     def fuse(self, method="auto"):
         timed = {"time": "time"} if "time" in self.claims else {}
         return veracity.fuse(self.claims, method, **timed).values
-
-
-def whole_sets(data, only=()):
-    for path in sorted(data.glob("*/about.json")):
-        about, name = json.loads(path.read_text(encoding="utf-8")), path.parent.name
-        if about.get("group") in GROUPS and (not only or name in only):
-            tables = (path.with_name(f"{table}.parquet") for table in ("claims", "gold"))
-            yield Case(name, about, *map(pl.read_parquet, tables))
 
 
 def subsets(whole, half):
@@ -104,11 +96,10 @@ def score(case, scorer, method="auto"):
     triples = zip(rows["value"].cast(pl.String), rows["gold"], rules, strict=True)
     right = np.array([agree(normalise(a, r), normalise(b, r), r) for a, b, r in triples])
     stated = rows["confidence"].fill_null(0).to_numpy()
-    gaps = np.bincount(np.minimum(stated * 10, 9).astype(int), stated - right)
     return {
         "score": 100 * right.mean(),
-        "calibration": 100 * np.abs(gaps).sum() / len(right),
-        "excess": 100 * gaps.sum() / len(right),
+        "calibration": calibration_error(stated, right),
+        "excess": 100 * np.mean(stated - right),
     }
 
 
@@ -154,19 +145,6 @@ def without_parts(cases, scorer):
         yield {"without": part, **by_set, "calibration": change["calibration"].mean()}
 
 
-def show(table):
-    plain = {"tbl_hide_column_data_types": True, "tbl_hide_dataframe_shape": True}
-    with pl.Config(
-        tbl_rows=-1,
-        tbl_cols=-1,
-        tbl_width_chars=200,
-        float_precision=1,
-        tbl_formatting="MARKDOWN",
-        **plain,
-    ):
-        print(table)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sets", nargs="*")
@@ -176,12 +154,15 @@ def main():
     parser.add_argument("--parts", action="store_true", help="take out each part in turn")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", veracity.ConvergenceWarning)
-    scorer, sets = runpy.run_path(arguments.scorer), whole_sets(arguments.data, arguments.sets)
+    scorer = runpy.run_path(arguments.scorer)
+    sets = (Case(*each) for each in public_sets(arguments.data, GROUPS, arguments.sets))
     cases = (case for whole in sets for case in subsets(whole, arguments.half))
     if arguments.parts:
-        show(pl.DataFrame(list(without_parts(cases, scorer))))
+        table = pl.DataFrame(list(without_parts(cases, scorer)))
     else:
-        show(summary([compared(case, scorer, baseline(case, scorer)) for case in cases]))
+        table = summary([compared(case, scorer, baseline(case, scorer)) for case in cases])
+    with markdown_tables():
+        print(table)
 
 
 if __name__ == "__main__":
