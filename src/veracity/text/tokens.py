@@ -126,6 +126,11 @@ def site(link: pl.Expr) -> pl.Expr:
     return link.str.to_lowercase().str.extract(r"^(?:https?://)?(?:www\.)?([^/?#]*)")
 
 
+def lines(texts: pl.Series) -> pl.DataFrame:
+    """The bag of lines that have a word."""
+    return matches(texts, r"[^\n]*\w[^\n]*")
+
+
 def sentences(texts: pl.Series) -> pl.DataFrame:
     """The bag of sentences. A full stop after an initial or a short title ends none."""
     short = r"(\b(?:\p{Lu}|Mrs?|Ms|Dr|Mt|St|Sen|Rep|Gov|Gen|No|vs|approx|e\.g|i\.e)\.) +"
@@ -133,7 +138,7 @@ def sentences(texts: pl.Series) -> pl.DataFrame:
         r"([.!?][\"”’)]?) +([\p{Lu}\"“0-9])|([。！？])", "${1}${3}\n${2}"
     )
     clean = pl.col("term").str.replace_all("\u00a0", " ").str.strip_chars()
-    return matches(marked, r"[^\n]*\w[^\n]*").with_columns(clean)
+    return lines(marked).with_columns(clean)
 
 
 def clauses(texts: pl.Series) -> pl.DataFrame:
@@ -141,7 +146,7 @@ def clauses(texts: pl.Series) -> pl.DataFrame:
     marked = texts.str.replace_all(
         rf"([.!?;:,)]) |([。！？，；])| (?i)({_OPENS_A_CLAUSE})", "$1$2\n$3"
     )
-    return matches(marked, r"[^\n]*\w[^\n]*")
+    return lines(marked)
 
 
 def _stem(word: pl.Expr) -> pl.Expr:

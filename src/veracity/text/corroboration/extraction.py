@@ -41,7 +41,7 @@ def _unanswered(rows: pl.DataFrame, answers: list[pl.DataFrame]) -> pl.DataFrame
 def _asserted_clauses(pages: pl.DataFrame) -> pl.DataFrame:
     sentences = cut(pages, tokens.sentences(pages["text"]))
     whole_dates = sentences["passage"].str.replace_all(r"( [0-9]{1,2}\w*,) ([0-9]{4})\b", "$1\0$2")
-    pieces = tokens.matches(whole_dates.str.replace_all(_CLAUSE_END, "\n"), r"[^\n]*\w[^\n]*")
+    pieces = tokens.lines(whole_dates.str.replace_all(_CLAUSE_END, "\n"))
     clauses = sentences[pieces["text"]].with_columns(
         clause=pieces["term"].str.replace_all("\0", " ", literal=True)
     )
