@@ -14,7 +14,6 @@ import polars as pl
 
 from veracity.errors import LimitError
 from veracity.logic.grounding.scope import Scope, Slot
-from veracity.logic.language.cells import COLUMNS
 from veracity.logic.language.compiler import Compiler
 from veracity.logic.language.syntax import OBJECT, Node, Rule
 from veracity.logic.language.terms import Term
@@ -144,7 +143,7 @@ class _Grounding:
 
     def _rows(self, slot: Slot, owner: int) -> pl.DataFrame:
         (cells, rows), prefix = self._scope.cells(slot.attribute), self._prefix(slot)
-        used = {prefix + c: getattr(cells, c) for c in COLUMNS if prefix + c in self._used}
+        used = cells.columns(prefix, self._used)
         rows = rows.with_columns(**used).rename({"owner": f"owner{owner}", "row": f"{prefix}row"})
         return (rows.filter(pl.col(OBJECT) == slot.owner) if slot.named else rows).drop(OBJECT)
 

@@ -1,6 +1,6 @@
 """A column of spellings, read as a formula needs it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal
@@ -45,6 +45,10 @@ class Cells:
         self._plain = _plain(self._written)
         self._all_plain = self._plain.count() == self._written.count()
         self.type = type or self._usual_type()
+
+    def columns(self, prefix: str, used: Container[str]) -> dict[str, pl.Series]:
+        """Those of `COLUMNS` that are `used`, with `prefix` before their names."""
+        return {prefix + name: getattr(self, name) for name in COLUMNS if prefix + name in used}
 
     def read_alike(self, words: Sequence[str]) -> "Cells":
         """Other spellings, read as this column is."""

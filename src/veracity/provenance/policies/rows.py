@@ -3,7 +3,7 @@
 import polars as pl
 
 from veracity.errors import InputError
-from veracity.logic.language.cells import COLUMNS, Cells
+from veracity.logic.language.cells import Cells
 from veracity.logic.language.compiler import Compiler
 from veracity.logic.language.syntax import Node, Policy, fold_name
 from veracity.logic.language.terms import Term
@@ -23,13 +23,9 @@ class Rows:
         met = compiler.test(condition)
         unreadable = pl.any_horizontal(*compiler.unreadable, pl.lit(False))
         used = {*met.meta.root_names(), *unreadable.meta.root_names()}
-        columns = {
-            name: getattr(cells, column)
-            for header, cells in self._cells.items()
-            for column in COLUMNS
-            if (name := self._prefix(header) + column) in used
-        }
-        table = self._frame.select(pl.int_range(pl.len())).with_columns(**columns)
+        table = self._frame.select(pl.int_range(pl.len()))
+        for header, cells in self._cells.items():
+            table = table.with_columns(**cells.columns(self._prefix(header), used))
         tested = table.with_columns(met=met, unreadable=unreadable)
         return tested["met"], tested["unreadable"]
 
