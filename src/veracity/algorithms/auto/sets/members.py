@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from veracity.claims.arrays import Codes, compact, take
+from veracity.claims.arrays import Codes, compact, ranges, take
 from veracity.claims.kernels import segment_max
 from veracity.claims.reshape import add_facts
 from veracity.engine import Array, Flags, PerFact, Shard
@@ -38,9 +38,7 @@ class Members(NamedTuple):
         first[member] = np.arange(len(member))
 
         count = shard.claims_per_fact[fact]
-        claim = np.arange(count.sum()) + np.repeat(
-            shard.fact_start[fact] + count - count.cumsum(), count
-        )
+        claim = ranges(shard.fact_start[fact], count)
         n_sources = np.int64(shard.schema.n_sources)
         # A source's rows on one item are parts of one list, so each has its whole vote.
         gifts, gift = compact(np.repeat(member, count) * n_sources + shard.source[claim])
