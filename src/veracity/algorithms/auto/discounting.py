@@ -13,11 +13,11 @@ from veracity.values import ValueType
 def discount(claims: Claims, voices: Voices) -> Claims:
     if not voices:
         return claims
-    usual = None
+    claims, usual = claims.map(_keep_independence, voices), None
     if claims.census.schema.of_type(ValueType.MEASURE).any():
-        left, whole = claims.total(_sum_measures, voices).T
+        left, whole = claims.total(_sum_measures).T
         usual = divide(left, whole, 1.0)
-    return claims.map(_weigh, voices, usual).recounted()
+    return claims.map(_weigh, usual).recounted()
 
 
 def share_discounted(claims: Claims, weighed: Claims, voices: Voices) -> float:
@@ -30,8 +30,12 @@ def show_discount(fit: Fit, weighed: Claims) -> Fit:
     return replace(fit, verdicts=fit.verdicts.map(_with_independence, weighed.shards))
 
 
-def _weigh(shard: Shard, voices: Voices, usual: PerSource | None) -> Shard:
-    own = voices.independence(shard)
+def _keep_independence(shard: Shard, voices: Voices) -> Shard:
+    return shard.keep(independence=voices.independence(shard))
+
+
+def _weigh(shard: Shard, usual: PerSource | None) -> Shard:
+    own = shard.kept["independence"]
     if usual is not None:
         # To discount only the readings that agree would pull an average towards those that do not.
         own = np.where(_is_measure(shard), usual[shard.source], own)
@@ -42,9 +46,9 @@ def _is_measure(shard: Shard) -> Flags:
     return shard.schema.of_type(ValueType.MEASURE)[shard.attribute][shard.claim_item]
 
 
-def _sum_measures(shard: Shard, voices: Voices) -> Array | Rows:
+def _sum_measures(shard: Shard) -> Array | Rows:
     measure = _is_measure(shard)
-    left = voices.independence(shard) * measure
+    left = shard.kept["independence"] * measure
     return shard.by_source.sum_claims(np.column_stack([left, measure]))
 
 
