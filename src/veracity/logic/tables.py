@@ -10,9 +10,8 @@ import numpy as np
 import polars as pl
 
 from veracity.claims.arrays import Array
-from veracity.errors import OptionError
 from veracity.read import USUAL_NAMES, Table, read_columns
-from veracity.values import Typing, ValueType, infer, parse, parse_numbers
+from veracity.values import Typing, ValueType, check_date_order, infer, parse, parse_numbers
 
 ITEM = ["object", "attribute"]
 NO_ATTRIBUTE = "value"
@@ -51,8 +50,7 @@ def numbers(
 
 def untyped(dates: str | None) -> Typing:
     """All that is known of a column before it is read: perhaps the order of day and month."""
-    if dates not in (None, "dmy", "mdy"):
-        raise OptionError(f"The order of dates is dmy or mdy, not {dates!r}.")
+    check_date_order(dates)
     return Typing(ValueType.LABEL, dates=dates)
 
 

@@ -7,12 +7,13 @@ from veracity.values.moments import parse_moments
 from veracity.values.parsing import parse
 from veracity.values.sets import is_run_together, members
 from veracity.values.similarity import similarity
-from veracity.values.types import Typing, ValueType
+from veracity.values.types import Typing, ValueType, check_date_order
 
 __all__ = [
     "Conventions",
     "Typing",
     "ValueType",
+    "check_date_order",
     "infer",
     "is_run_together",
     "members",

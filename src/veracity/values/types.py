@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from veracity.errors import OptionError
+
 
 class ValueType(StrEnum):
     LABEL = "label"
@@ -66,3 +68,8 @@ class Typing:
         object.__setattr__(self, "type", ValueType(self.type))
         for name in ("kept", "truth_words", "levels"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
+
+
+def check_date_order(dates: str | None) -> None:
+    if dates not in (None, "dmy", "mdy"):
+        raise OptionError(f"The order of dates is dmy or mdy, not {dates!r}.")

@@ -108,7 +108,7 @@ def _facts(shard: Shard) -> pl.DataFrame:
 
 
 def _items(shard: Shard, items: Any) -> pl.DataFrame:
-    names = pl.Series([attribute.name for attribute in shard.schema.attributes])
+    names = shard.schema.attribute_names
     objects = shard.names.objects.gather(shard.object[items])
     return pl.DataFrame({"object": objects, "attribute": names.gather(shard.attribute[items])})
 

@@ -13,7 +13,7 @@ from veracity.values.inference.sample import Sample
 from veracity.values.inference.synonyms import as_grouped_digits, with_truth_words
 from veracity.values.inference.temporal import as_time
 from veracity.values.inference.words import as_words
-from veracity.values.types import Typing, ValueType
+from veracity.values.types import Typing, ValueType, check_date_order
 
 _DECLARED = {
     ValueType.LABEL: as_words,
@@ -39,8 +39,7 @@ def infer(
 
     `gaps` says that the column had empty cells, which is how whole numbers come to be floats.
     """
-    if dates not in (None, "dmy", "mdy"):
-        raise OptionError(f"The order of dates is dmy or mdy, not {dates!r}.")
+    check_date_order(dates)
     if decimal not in (None, ".", ","):
         raise OptionError(f"The decimal mark is '.' or ',', not {decimal!r}.")
     if levels and declared in (None, ValueType.ORDINAL):
